@@ -1,0 +1,72 @@
+"""Install xcsh and its peers in a work folder, build the stores, and print a table of medians."""
+
+import argparse
+import os
+import platform
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from . import install, report, server, store
+from .jobs import JOBS
+from .rig import Rig
+
+
+def absolute(path):
+    return Path(path).absolute()
+
+
+def parse_args():
+    parser = argparse.ArgumentParser(prog="python -m tests.bench", description=__doc__)
+    add = parser.add_argument
+    default_work = Path(tempfile.gettempdir(), f"xcsh-bench-{os.getuid()}")
+    add("--work", type=absolute, default=default_work, metavar="DIR", help="for installs and stores; reused")
+    add("--stores", default="1k", help=f"comma-separated, from {', '.join(store.SHAPES)} (default: 1k)")
+    add("--seed", type=int, default=1)
+    add("--runs", type=int, default=5, help="of each program for each job (default: 5)")
+    add("--only", action="append", metavar="SUBSTRING", help="jobs with this in their name; repeatable")
+    add("--timeout", type=float, default=120, metavar="SECONDS", help="for one step (default: 120)")
+    add("--xcsh", type=absolute, metavar="PATH", help="an installed xcsh, with its venv's python beside it")
+    add("--pi", type=absolute, metavar="PATH", help="an installed pi; node must be on PATH")
+    add("--fr", type=absolute, metavar="PATH", help="an installed fast-resume")
+    add("--no-peers", action="store_true", help="compare only with bare Python and an empty urwid screen")
+    args = parser.parse_args()
+    args.stores = args.stores.split(",")
+    args.jobs = [job for job in JOBS if any(part.lower() in job.name.lower() for part in args.only or [""])]
+    if unknown := set(args.stores) - set(store.SHAPES):
+        parser.error(f"no such store: {', '.join(sorted(unknown))}")
+    if not args.jobs or args.runs < 1:
+        parser.error("nothing to run: check --only and --runs")
+    return args
+
+
+def find_programs(args):
+    xcsh = args.xcsh or install.xcsh(args.work)
+    programs = {"xcsh": xcsh, "python": xcsh.resolve().with_name("python")}
+    if not args.no_peers:
+        programs |= {"pi": args.pi or install.pi(args.work), "fr": args.fr or install.fr(args.work)}
+    return programs
+
+
+def main():
+    args = parse_args()
+    args.work.mkdir(parents=True, exist_ok=True)
+    try:
+        programs = find_programs(args)
+    except (OSError, subprocess.CalledProcessError) as error:
+        sys.exit(f"Could not install: {error}. Give --xcsh, --pi and --fr, or --no-peers.")
+    print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores. Medians of {args.runs} runs.")
+    print("A ratio is xcsh's figure over the other's, so lower is better.")
+    with server.serve() as models:
+        for name in args.stores:
+            manifest = store.build(args.work, name, args.seed)
+            rig = Rig(manifest, programs, models, args.timeout)
+            sizes = f"{manifest['bytes'] / 1e6:,.0f} MB, big session {manifest['big']['size'] / 1e6:.3g} MB"
+            print(f"\n### {name}: {manifest['count']:,} sessions, {sizes}, seed {args.seed}\n\n{report.HEAD}")
+            for job in args.jobs:
+                print("\n".join(report.lines(rig, job, args.runs)), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,106 @@
+"""The ways to time a program. Each checks that the job was done, and returns its figures by unit."""
+
+from statistics import median
+
+from . import server
+from .terminal import Failed, ink
+
+PAGE_UP = "\x1b[5~"
+
+
+def command(rig, line, expected=""):
+    """Until the command exits, having printed `expected`."""
+    ms, output = rig.run(line)
+    if rig.fill(expected).encode() not in output:
+        raise Failed(f"did not print {expected}")
+    return {"ms": ms}
+
+
+def visible(rig, line, expected):
+    """Until `expected` is on the screen."""
+    with rig.terminal(line) as terminal:
+        return {"ms": terminal.until(rig.fill(expected))}
+
+
+def ready(rig, line, *expected):
+    """Until a typed key has taken effect and `expected` is on the screen."""
+    with rig.terminal(line) as terminal:
+        return {"ms": terminal.until(*map(rig.fill, expected), probe=True), "MB": terminal.peak_mb()}
+
+
+def loaded(rig, line, query, expected):
+    """A picker's peak memory once it has listed everything and answered a query."""
+    with rig.terminal(line) as terminal:
+        terminal.until(rig.fill("{newest[name]}"))
+        terminal.settle()
+        terminal.send(rig.fill(query))
+        terminal.until(rig.fill(expected))
+        terminal.settle()
+        return {"MB": terminal.peak_mb()}
+
+
+def idle(terminal):
+    """Wait until the program takes keys and has nothing left to do."""
+    terminal.until(probe=True)
+    terminal.settle()
+    terminal.send("\x15")  # Ctrl+U clears the probe keys.
+    terminal.settle()
+
+
+def spread(times):
+    return {"ms": median(times), "ms, worst": max(times)}
+
+
+def keystrokes(rig, line, word, expected=""):
+    """Each letter of a picker query, until the last frame that it causes."""
+    word, times, drawn = rig.fill(word), [], b""
+    with rig.terminal(line) as terminal:
+        idle(terminal)
+        for typed, letter in enumerate(word, 1):
+            terminal.send(letter)
+            terminal.until("> " + word[:typed])
+            times.append(terminal.settle())
+            drawn += terminal.unread
+    if ink(rig.fill(expected).encode()) not in ink(drawn):
+        raise Failed(f"did not find {expected}")
+    return spread(times)
+
+
+def enter(terminal, text):
+    """Type a line, and start the clock at its Enter."""
+    terminal.send(text)
+    terminal.settle()
+    terminal.send("\r")
+
+
+def entered(rig, line, text, *expected):
+    """From Enter on a line in the editor until `expected` is on the screen."""
+    with rig.terminal(line) as terminal:
+        idle(terminal)
+        enter(terminal, rig.fill(text))
+        return {"ms": terminal.until(*map(rig.fill, expected)), "MB": terminal.peak_mb()}
+
+
+def scrolling(rig, line):
+    """Each of ten pages up."""
+    times = []
+    with rig.terminal(line) as terminal:
+        idle(terminal)
+        for _ in range(10):
+            terminal.send(PAGE_UP)
+            if (ms := terminal.settle()) > 0:  # At the top nothing is drawn.
+                times.append(ms)
+    if not times:
+        raise Failed("did not scroll")
+    return spread(times)
+
+
+def streaming(rig, line):
+    """Processor time for each token, since the server sets the pace on the clock."""
+    with rig.terminal(line) as terminal:
+        idle(terminal)
+        enter(terminal, "go on")
+        terminal.until(server.FIRST)
+        before = terminal.cpu_ms()
+        terminal.until(server.LAST)
+        return {"µs CPU": (terminal.cpu_ms() - before) * 1000 / server.TOKENS}

@@ -1,0 +1,88 @@
+"""Starts the programs in one store's scratch HOME, with their caches in a known state."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import threading
+import time
+from pathlib import Path
+
+from . import store
+from .terminal import Failed, Terminal
+
+# Each program's cache folder, and a command that fills it.
+CACHES = {
+    "xcsh": (".cache/xcsh", "xcsh search --all {word}"),
+    "fr": (".cache/fast-resume", "fr --json {word}"),
+}
+
+
+class Rig:
+    def __init__(self, manifest, programs, models, timeout):
+        self.manifest, self.programs, self.timeout = manifest, programs, timeout
+        self.home = Path(manifest["home"])
+        self.warm = set()
+        for folder in (".config/xcsh", ".pi/agent"):
+            (self.home / folder).mkdir(parents=True, exist_ok=True)
+            (self.home / folder / "models.json").write_text(models)
+        (self.home / "tmp").mkdir(exist_ok=True)
+        node = shutil.which("node")
+        self.env = {
+            "HOME": str(self.home),
+            "TMPDIR": str(self.home / "tmp"),
+            "PATH": os.pathsep.join([os.path.dirname(node), os.defpath] if node else [os.defpath]),
+            "TERM": "xterm-256color",
+            "LANG": "C.UTF-8",
+            "PI_OFFLINE": "1",
+        }
+        store.restore(manifest)  # An interrupted run may have left something.
+
+    def fill(self, template):
+        return template.format_map(self.manifest)
+
+    def _argv(self, line):
+        program, *args = shlex.split(line)
+        return [str(self.programs[program]), *map(self.fill, args)]
+
+    def terminal(self, line):
+        return Terminal(self._argv(line), self.env, self.manifest["project"], self.timeout)
+
+    def run(self, line):
+        """Run a command to its end, and return the milliseconds and its output."""
+        argv, cwd = self._argv(line), self.manifest["project"]
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        start = time.perf_counter()
+        with subprocess.Popen(argv, env=self.env, cwd=cwd, **pipes) as process:
+            # Popen's own time-out polls for the exit, which would add milliseconds.
+            timer = threading.Timer(self.timeout, process.kill)
+            timer.start()
+            output, errors = process.communicate()
+            elapsed = time.perf_counter() - start
+            timer.cancel()
+        if elapsed > self.timeout:
+            raise Failed(f"timed out after {self.timeout:g} s")
+        if process.returncode:
+            last_line = errors.decode(errors="replace").strip().split("\n")[-1]
+            raise Failed(f"status {process.returncode}: {last_line}")
+        return elapsed * 1000, output
+
+    def measure(self, trial):
+        """Run one trial, and leave the store as it was generated."""
+        try:
+            self._prepare_cache(trial)
+            return trial.measure(self, trial.line, *trial.args)
+        finally:
+            if store.restore(self.manifest):
+                self.warm.clear()
+
+    def _prepare_cache(self, trial):
+        if trial.program not in CACHES:
+            return
+        folder, fill = CACHES[trial.program]
+        if trial.cold:
+            shutil.rmtree(self.home / folder, ignore_errors=True)
+            self.warm.discard(trial.program)
+        elif trial.program not in self.warm:
+            self.run(fill)
+            self.warm.add(trial.program)
