@@ -1,0 +1,3 @@
+from xcsh.cli.main import run
+
+run()

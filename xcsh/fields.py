@@ -1,0 +1,43 @@
+"""Typed reads from JSON that another program wrote. A field of the wrong type reads as empty."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False  # importing `typing` would cost every command 4 ms
+if TYPE_CHECKING:
+    from typing import Any
+
+    Record = dict[str, Any]
+
+
+def string(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def integer(value: object, default: int = 0) -> int:
+    return value if type(value) is int else default
+
+
+def mapping(value: object) -> Record:
+    return value if isinstance(value, dict) else {}
+
+
+def records(value: object) -> list[Record]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def blocks(message: Record) -> list[Record]:
+    """A message's content, which may be stored as one string."""
+    content = message.get("content")
+    return [text_block(content)] if isinstance(content, str) else records(content)
+
+
+def text_block(text: str) -> Record:
+    return {"type": "text", "text": text}
+
+
+def text_of(message: Record) -> str:
+    return "\n".join([string(block.get("text")) for block in blocks(message) if block.get("type") == "text"])
+
+
+def tool_calls(message: Record) -> list[Record]:
+    return [block for block in blocks(message) if block.get("type") == "toolCall"]

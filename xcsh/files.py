@@ -1,0 +1,124 @@
+"""File operations that are private, and that a crash leaves either done or undone."""
+
+from __future__ import annotations
+
+import errno
+import os
+import stat
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+
+    Stamp = tuple[int, int, int]
+
+
+def stamp(status: os.stat_result) -> Stamp:
+    """Changes whenever the file does. Unlike the mtime, nobody can set the ctime back."""
+    return status.st_ino, status.st_size, status.st_ctime_ns
+
+
+def open_regular(path: str, flags: int = os.O_RDONLY) -> int:
+    """Open a file, but never wait on a FIFO or read a device."""
+    fd = os.open(path, flags | os.O_NONBLOCK | os.O_NOCTTY)
+    if not stat.S_ISREG(os.fstat(fd).st_mode):
+        os.close(fd)
+        raise OSError(errno.EINVAL, "Not a regular file", path)
+    return fd
+
+
+def read_bytes(path: str, limit: int = -1) -> bytes:
+    with open(path, "rb", opener=open_regular) as file:
+        return file.read(limit)
+
+
+def read_text(path: str) -> str:
+    return read_bytes(path).decode("utf-8-sig", "replace")
+
+
+def make_dirs(path: str) -> None:
+    """Like `os.makedirs`, which gives its mode to the last folder only."""
+    if path and not os.path.isdir(path):
+        make_dirs(os.path.dirname(path))
+        os.makedirs(path, 0o700, exist_ok=True)
+
+
+def write_all(fd: int, data: bytes) -> None:
+    view = memoryview(data)
+    while view:
+        view = view[os.write(fd, view) :]
+
+
+def sync_dir(path: str) -> None:
+    fd = os.open(path or ".", os.O_RDONLY)
+    try:
+        os.fsync(fd)
+    finally:
+        os.close(fd)
+
+
+def rename_new(source: str, target: str) -> None:
+    """Rename, unless the name is taken."""
+    try:
+        os.link(source, target, follow_symlinks=False)
+    except OSError:
+        # Folders, and file systems without hard links, have only the check-then-rename way.
+        if os.path.lexists(target):
+            raise FileExistsError(errno.EEXIST, "File exists", target) from None
+        os.rename(source, target)
+    else:
+        os.unlink(source)
+
+
+def publish(
+    path: str,
+    chunks: Iterable[bytes],
+    *,
+    replace: bool = False,
+    durable: bool = True,
+    mtime_ns: int | None = None,
+    last_check: Callable[[], None] | None = None,
+) -> None:
+    """Make `path` appear whole or not at all. `last_check` may raise to call it off."""
+    folder = os.path.dirname(path)
+    make_dirs(folder)
+    draft = os.path.join(folder, f".xcsh-{os.urandom(6).hex()}.tmp")
+    try:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb", 1 << 18) as file:
+            file.writelines(chunks)
+            file.flush()
+            if mtime_ns is not None:
+                os.utime(file.fileno(), ns=(mtime_ns, mtime_ns))
+            if durable:
+                os.fsync(file.fileno())
+        if last_check:
+            last_check()
+        (os.replace if replace else rename_new)(draft, path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, path) from error
+    finally:
+        discard(draft)
+    if durable:
+        sync_dir(folder)
+
+
+def discard(path: str) -> None:
+    try:
+        os.unlink(path)
+    except OSError:
+        pass
+
+
+def free_name(stem: str, suffix: str) -> str:
+    path, number = stem + suffix, 0
+    while os.path.lexists(path):
+        number += 1
+        path = f"{stem}-{number}{suffix}"
+    return path
+
+
+def names_in(folder: str) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except OSError:
+        return []

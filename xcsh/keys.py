@@ -1,0 +1,81 @@
+"""The one table of keys. Every action has a key that Emacs's terminals let through."""
+
+from __future__ import annotations
+
+# action: where it applies, its keys in urwid's names, what it does
+ACTIONS: dict[str, tuple[str, tuple[str, ...], str]] = {
+    "accept": ("all", ("enter",), "send, or choose the row"),
+    "cancel": ("all", ("esc", "ctrl g", "meta q"), "close the list, or stop the reply"),
+    "interrupt": ("all", ("ctrl c", "meta c"), "stop, else clear the editor, else leave"),
+    "up": ("all", ("up", "ctrl p"), "previous row, line or prompt"),
+    "down": ("all", ("down", "ctrl n"), "next row, line or prompt"),
+    "page_up": ("all", ("page up", "meta v"), "a page back"),
+    "page_down": ("all", ("page down", "ctrl v"), "a page on"),
+    "top": ("all", ("meta <", "ctrl home"), "to the top"),
+    "bottom": ("all", ("meta >", "ctrl end"), "to the bottom"),
+    "help": ("all", ("f1", "meta h"), "list the keys"),
+    "redraw": ("all", ("ctrl l", "meta l"), "draw the screen again"),
+    "scope": ("picker", ("tab",), "this project, or all"),
+    "open": ("picker", ("ctrl o",), "open in the agent that owns it"),
+    "rename": ("picker", ("ctrl r",), "name the session"),
+    "pin": ("picker", ("ctrl t",), "pin or unpin"),
+    "delete": ("picker", ("delete", "meta k"), "move to the trash"),
+    "undo": ("picker", ("meta z", "ctrl _"), "bring back the last one deleted"),
+    "newline": ("session", ("meta enter", "meta j"), "start a new line"),
+    "follow_up": ("session", ("meta a", "ctrl q"), "send after the turn has ended"),
+    "complete": ("session", ("tab",), "complete a command or its argument"),
+    "sessions": ("session", ("ctrl r",), "open the picker"),
+    "expand": ("session", ("ctrl o",), "show or fold tool output and thinking"),
+    "left": ("text", ("left", "ctrl b"), "a character back"),
+    "right": ("text", ("right", "ctrl f"), "a character on"),
+    "word_left": ("text", ("meta b", "ctrl left"), "a word back"),
+    "word_right": ("text", ("meta f", "ctrl right"), "a word on"),
+    "line_start": ("text", ("home", "ctrl a"), "to the start of the line"),
+    "line_end": ("text", ("end", "ctrl e"), "to the end of the line"),
+    "erase_left": ("text", ("backspace",), "erase the character before"),
+    "erase_right": ("text", ("ctrl d", "delete"), "erase the character; Ctrl+D in an empty editor leaves"),
+    "kill_word_left": ("text", ("ctrl w", "meta backspace"), "cut the word before"),
+    "kill_word_right": ("text", ("meta d",), "cut the word after"),
+    "kill_line_start": ("text", ("ctrl u", "meta u"), "cut to the start of the line"),
+    "kill_line_end": ("text", ("ctrl k",), "cut to the end of the line"),
+    "yank": ("text", ("ctrl y", "meta i"), "put back what was cut"),
+}
+
+_NAMED = ("enter", "esc", "tab", "backspace", "delete", "insert", "home", "end", "page up", "page down")
+_ARROWS = ("up", "down", "left", "right")
+_SHORT = {"page up": "PgUp", "page down": "PgDn", "delete": "Del"}
+
+
+def is_key(name: str) -> bool:
+    """A plain character is not one: it must stay free for typing."""
+    base = name.removeprefix("shift ").removeprefix("meta ").removeprefix("ctrl ")
+    return base in _NAMED + _ARROWS or (base[:1] == "f" and base[1:].isdigit()) or len(base) == 1 < len(name)
+
+
+def label(key: str) -> str:
+    words = _SHORT.get(key, key).replace("meta ", "alt ").split()
+    return "+".join(word[0].upper() + word[1:] for word in words)
+
+
+class Keymap:
+    """The table with the user's changes. A key that the user gave wins over a default use of it."""
+
+    def __init__(self, changes: dict[str, list[str]]) -> None:
+        self.keys = {action: changes.get(action, list(keys)) for action, (_, keys, _) in ACTIONS.items()}
+        self._order = [*changes, *ACTIONS]
+
+    def action(self, key: str, place: str) -> str:
+        places = ("all", "text", place)
+        return next((a for a in self._order if key in self.keys[a] and ACTIONS[a][0] in places), "")
+
+    def hints(self, **meanings: str) -> str:
+        bound = [(self.keys[action][0], meaning) for action, meaning in meanings.items() if self.keys[action]]
+        return "   ".join(f"{label(key).replace('Ctrl+', '^')} {meaning}" for key, meaning in bound)
+
+    def help(self, place: str) -> list[str]:
+        return [
+            f"{', '.join(map(label, self.keys[action])):24}{meaning}"
+            for wanted in (place, "all", "text")
+            for action, (where, _, meaning) in ACTIONS.items()
+            if where == wanted
+        ]

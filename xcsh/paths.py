@@ -1,0 +1,31 @@
+"""Where xcsh keeps its own things."""
+
+import os
+
+
+def home(*parts: str) -> str:
+    return os.path.join(os.path.expanduser("~"), *parts)
+
+
+def tilde(path: str) -> str:
+    base = home()
+    return "~" + path[len(base) :] if path == base or path.startswith(base + "/") else path
+
+
+def user_dir(kind: str, *parts: str) -> str:
+    """A path in the user's `config`, `cache`, `state` or `data` folder."""
+    import platformdirs
+
+    return os.path.join(getattr(platformdirs, f"user_{kind}_dir")("xcsh"), *parts)
+
+
+def resolved(path: str) -> str:
+    """A stored folder without symlinks. One that cannot be a folder stays as it is, and equals none."""
+    try:
+        return os.path.realpath(path) if path.startswith("/") else path
+    except ValueError:
+        return path
+
+
+def can_enter(path: str) -> bool:
+    return path.startswith("/") and os.path.isdir(path) and os.access(path, os.X_OK)

@@ -1,0 +1,141 @@
+"""What xcsh knows about terminals: telling them apart, and the workarounds that each needs."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+
+# The variable that numbers a terminal, its prefix, and the one that tells which server did the numbering.
+_VARIABLES = (
+    ("KITTY_WINDOW_ID", "kitty", "KITTY_PID"),
+    ("TMUX_PANE", "tmux", "TMUX"),
+    ("TERM_SESSION_ID", "apple", ""),
+    ("WT_SESSION", "wt", ""),
+)
+_UNSTEADY: dict[int, int | None] = dict.fromkeys([0x200D, 0xFE0E, 0xFE0F, *range(0x1F3FB, 0x1F400)])
+_ASCII_TWINS = str.maketrans("…▸─·•│✓✗", "~>--*|+x")
+
+
+class Identity:
+    """`name` is handed on to the next terminal once this one closes; `owner` and `opened_ns` are not."""
+
+    def __init__(self, name: str, owner: str, opened_ns: int | None = None) -> None:
+        self.name, self.owner, self.opened_ns = name.replace("/", "-"), owner, opened_ns
+
+    def wrote(self, owner: str, written_ns: int) -> bool:
+        if self.opened_ns is not None:
+            return written_ns >= self.opened_ns
+        return owner in ("", self.owner)
+
+
+def identify() -> Identity | None:
+    for fd in (0, 1, 2):  # an opened /dev/tty would only name itself
+        try:
+            path = os.ttyname(fd)
+        except OSError:
+            continue
+        if path != "/dev/tty":
+            # Linux makes a pty's node when the terminal opens, which also holds across reboots, where
+            # process ids repeat. Eshell opens one for every command, so it never gets a bookmark.
+            opened = os.fstat(fd).st_ctime_ns if sys.platform == "linux" else None
+            return Identity(path.removeprefix("/dev/"), str(os.getsid(0)), opened)
+    if "INSIDE_EMACS" in os.environ:  # every buffer inherits the variables of Emacs's own terminal
+        return None
+    for variable, prefix, server in _VARIABLES:
+        if value := os.environ.get(variable):
+            return Identity(
+                f"{prefix}-{value}", os.environ.get(server, "").rpartition(",")[0] or _get(server)
+            )
+    return None
+
+
+def _get(variable: str) -> str:
+    return os.environ.get(variable, "")
+
+
+def is_dumb() -> bool:
+    """urwid would send its escape codes to `M-x shell` and eshell all the same."""
+    return _get("TERM") in ("dumb", "unknown", "")
+
+
+def has_alternate_screen() -> bool:
+    """Without one, the last frame would stay on the screen after exit.
+
+    GNU screen has it off by default. tmux may call itself `screen` too, but sets no STY.
+    """
+    term = _get("TERM")
+    in_screen = term.startswith("screen") and "STY" in os.environ
+    return not (in_screen or term.startswith(("eterm", "vt1", "vt2", "linux")))
+
+
+def marks_pastes() -> bool:
+    """The terminals without an alternate screen also send a paste as if it were typed."""
+    return has_alternate_screen()
+
+
+def screen_switches(rows: int) -> tuple[str, str]:
+    """What to send to take the whole screen, and to give it back."""
+    if has_alternate_screen():
+        return "\x1b[?1049h", "\x1b[?1049l"
+    return "\n" * rows, "\x1b[H\x1b[J"  # scroll what is there out of harm's way; wipe our frame
+
+
+def without_queries(output: str) -> str:
+    """Some terminals print a mode query, and vterm's answer makes urwid draw over the shell after Ctrl+Z."""
+    return re.sub(r"\x1b\[\?[0-9]+\$p", "", output) if "$p" in output else output
+
+
+def steady(text: str) -> str:
+    """Terminals disagree on the width of emoji sequences, so they are drawn as their plain parts."""
+    if text.isascii():
+        return text
+    return text.translate(_UNSTEADY if has_symbols() else _UNSTEADY | _ASCII_TWINS)
+
+
+def has_colour() -> bool:
+    return not _get("NO_COLOR") and not _get("TERM").startswith(("vt1", "vt2"))
+
+
+def has_symbols() -> bool:
+    """Python writes UTF-8 even under LANG=C, so the locale is asked as well as the stream."""
+    locale = _get("LC_ALL") or _get("LC_CTYPE") or _get("LANG") or "UTF-8"
+    if locale == "C.UTF-8" and _get("LANG") in ("C", "POSIX") and not _get("LC_ALL"):
+        return False  # Python put that LC_CTYPE there itself
+    is_utf8 = "utf" in locale.lower() and "utf" in (sys.stdout.encoding or "").lower()
+    return is_utf8 and not _get("TERM").startswith(("vt1", "vt2", "linux"))
+
+
+def encoding() -> str:
+    return sys.stdout.encoding
+
+
+def borrow_for_input() -> None:
+    """Key bindings of shells run a command with no terminal on stdin, and the picker needs one."""
+    if not os.isatty(0) and os.isatty(2):
+        os.dup2(2, 0)
+
+
+def size(fd: int) -> tuple[int, int]:
+    """Emacs's shells report 0x0, and put the truth in the environment."""
+    try:
+        columns, rows = os.get_terminal_size(fd)
+    except OSError:
+        columns = rows = 0
+    from_environment = [int(value) if value.isdecimal() else 0 for value in (_get("COLUMNS"), _get("LINES"))]
+    return columns or from_environment[0] or 80, rows or from_environment[1] or 24
+
+
+def exit_on_signals() -> None:
+    """By default these end the process on the spot, with the turn unsaved and the terminal raw."""
+    import signal
+
+    fatal = (signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
+
+    def leave(number: int, _frame: object) -> None:
+        for other in fatal:  # a closing terminal sends several, and the next would cut the clean-up short
+            signal.signal(other, signal.SIG_IGN)
+        sys.exit(128 + number)
+
+    for number in fatal:
+        signal.signal(number, leave)

@@ -1,0 +1,62 @@
+"""Stored text made safe to show, and the small phrases that describe it."""
+
+import re
+import time
+
+# Patterns stay strings: most text is printable and never pays for compiling them.
+_ESCAPES = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]P_^][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\))"
+_CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]"
+
+
+def clean(text: str) -> str:
+    """Drop escape sequences, control and bidi characters. Newlines and tabs stay."""
+    if text.replace("\n", "").isprintable():
+        return text
+    text = re.sub(f"{_ESCAPES}|{_CONTROLS}", "", text)
+    text = text.replace("\u2028", "\n").replace("\u2029", "\n")
+    return text.encode(errors="replace").decode()
+
+
+def one_line(text: str) -> str:
+    return " ".join(clean(text).split())
+
+
+def first_line(text: str, limit: int = 200) -> str:
+    """The first line that says something, in at most `limit` characters."""
+    line = one_line(clean(text[: limit * 8 + 1000]).lstrip().partition("\n")[0])
+    return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def fold(text: str) -> str:
+    """The form in which text is compared: case and Unicode form do not count."""
+    if text.isascii():
+        return text.lower()
+    import unicodedata
+
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def age(moment: float) -> str:
+    seconds = time.time() - moment
+    for unit, length in (("y", 31_536_000), ("mo", 2_592_000), ("d", 86_400), ("h", 3600), ("m", 60)):
+        if seconds >= length:
+            return f"{int(seconds // length)}{unit} ago"
+    return "just now"
+
+
+def iso_time(moment: float) -> str:
+    seconds, millis = divmod(round(moment * 1000), 1000)
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds)) + f".{millis:03}Z"
+
+
+def parse_time(text: str, default: float = 0.0) -> float:
+    from datetime import datetime
+
+    try:
+        return datetime.fromisoformat(text).timestamp()
+    except (ValueError, OverflowError):
+        return default
