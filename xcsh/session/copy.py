@@ -1,0 +1,140 @@
+"""New session files made from old ones: fork, import and recovery. The source is never changed."""
+
+from __future__ import annotations
+
+import os
+import stat
+
+from xcsh import files
+from xcsh.fields import string
+from xcsh.session import blobs, records
+from xcsh.session.load import recoverable
+from xcsh.session.tree import Entry, Session, artifacts_dir
+from xcsh.text import iso_time, parse_time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+# Header fields that describe the source file rather than the conversation.
+_NOT_COPIED = {
+    *("type", "version", "id", "timestamp", "cwd", "createdBy", "parentSession", "title", "titleSource"),
+    *("previousSessionFiles", "providerPromptCacheKey", "additionalDirectories", "branchedFrom"),
+}
+
+
+def path_in(folder: str, session: Session) -> str:
+    moment = iso_time(parse_time(string(session.header.get("timestamp")))).replace(":", "-").replace(".", "-")
+    return files.free_name(os.path.join(folder, f"{moment}_{safe_id(session)}"), ".jsonl")
+
+
+def safe_id(session: Session) -> str:
+    """A file chose its own id, so that cannot go into a path as it is."""
+    return "".join(char for char in session.id[:64] if char.isascii() and (char.isalnum() or char in "-._"))
+
+
+def fork(source: Session, cwd: str, entries: Iterable[Entry]) -> Session:
+    """A session in memory that holds `entries` of `source`, in a form that every agent loads."""
+    extra = {key: value for key, value in source.header.items() if key not in _NOT_COPIED}
+    copy = Session.new(cwd)
+    copy.header.update(extra, **({"parentSession": source.path} if source.path else {}))
+    for entry in entries:
+        copy.add(_portable(entry, source.path))
+    labels = copy.labels
+    for target, label in source.labels.items():
+        if target in copy.entries and labels.get(target, "") != label:
+            copy.append("label", targetId=target, label=label)
+    if copy.title != (title := source.title):
+        copy.append("session_info", name=title)
+    if title:
+        copy.header["title"] = title
+    return copy
+
+
+def whole(source: Session, cwd: str) -> Session:
+    """A fork with every branch."""
+    others = [entry for entry in source.entries.values() if entry.id != source.leaf]
+    return fork(source, cwd, others + source.branch(source.leaf)[-1:])
+
+
+def take_identity(copy: Session, source: Session) -> None:
+    """Make a fork pass for its source: the same id and date, and the source's own parent."""
+    copy.header.pop("parentSession", None)
+    kept = ("id", "timestamp", "parentSession")
+    copy.header.update({key: source.header[key] for key in kept if key in source.header})
+
+
+def _portable(entry: Entry, source_path: str) -> Entry:
+    entry.read()  # a damaged line is swapped for a link that keeps the chain whole
+    if entry.kind == "model_change" and entry.record.get("role") in (None, "default"):
+        provider, _, model = string(entry.record.get("model")).partition("/")
+        provider = string(entry.record.get("provider")) or provider
+        model = string(entry.record.get("modelId")) or model
+        return entry.changed(model=f"{provider}/{model}", provider=provider, modelId=model)
+    if blobs.PREFIX.encode() in entry.line:
+        return Entry.of(blobs.inlined(entry.read(), source_path))
+    return entry
+
+
+def save(session: Session, folder: str, artifacts_of: str = "") -> None:
+    """Give a session its first file. Nothing is left behind on failure."""
+    path = path_in(folder, session)
+    try:
+        copy_artifacts(artifacts_of, path)
+        files.publish(path, session.lines())
+    except BaseException:
+        remove(path)
+        raise
+    session.path, session.stamp = path, files.stamp(os.stat(path))
+
+
+def copy_artifacts(source_path: str, target_path: str) -> None:
+    """Links and special files are left out, since they could lead out of the store."""
+    source = artifacts_dir(source_path)
+    if not source or os.path.islink(source):
+        return
+    for folder, _, names in os.walk(source):
+        for name in names:
+            path = os.path.join(folder, name)
+            if stat.S_ISREG(os.lstat(path).st_mode):
+                with open(path, "rb") as file:
+                    files.publish(artifacts_dir(target_path) + path[len(source) :], file)
+
+
+def remove(path: str) -> None:
+    """Take back a file that `save` has just made."""
+    import shutil
+
+    files.discard(path)
+    shutil.rmtree(artifacts_dir(path), ignore_errors=True)
+
+
+def keep_original(path: str, tag: str) -> str:
+    backup = files.free_name(f"{path}.{tag}", ".bak")
+    with open(path, "rb", opener=files.open_regular) as file:
+        files.publish(backup, iter(lambda: file.read(1 << 20), b""))
+    return backup
+
+
+def recover(path: str, cwd: str) -> str:
+    """Make a session at exactly `path` from what parses there. Returns where the old bytes went, if any."""
+    if not os.path.lexists(path):
+        files.publish(path, Session.new(cwd).lines())
+        return ""
+    path = os.path.realpath(path)
+    before = os.stat(path)
+    with open(path, "rb", opener=files.open_regular) as file:
+        session = recoverable(records.lines(file, path), cwd)
+    backup = keep_original(path, "damaged") if before.st_size else ""
+    replace(path, session.lines(), files.stamp(before))
+    return backup
+
+
+def replace(path: str, chunks: Iterable[bytes], stamp: files.Stamp | None) -> None:
+    """Swap in new contents for a file, unless it changed since `stamp`. Its age stays."""
+
+    def unchanged() -> None:
+        if files.stamp(os.stat(path)) != stamp:
+            raise OSError(0, "Another program wrote to it meanwhile; try again")
+
+    files.publish(path, chunks, replace=True, mtime_ns=os.stat(path).st_mtime_ns, last_check=unchanged)

@@ -1,0 +1,88 @@
+"""What differs between the agents whose sessions xcsh reads. Another agent's store is one more row."""
+
+from __future__ import annotations
+
+import os
+
+from xcsh import files, paths
+from xcsh.fields import string
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from xcsh.fields import Record
+
+
+class Dialect:
+    def __init__(self, name: str, resume_flag: str, *, omp_layout: bool) -> None:
+        self.name = name
+        self.resume_command = [name, resume_flag, "{path}"]
+        self.omp_layout = omp_layout  # XDG roots, profiles, and folder names relative to home
+
+    def agent_dirs(self) -> list[str]:
+        """Every folder that may hold this agent's `sessions/` and `blobs/`."""
+        base = paths.home("." + self.name)
+        found = [f"{base}/agent"]
+        if self.omp_layout:
+            found += [f"{base}/profiles/{name}/agent" for name in files.names_in(f"{base}/profiles")]
+            data = os.path.join(os.environ.get("XDG_DATA_HOME") or paths.home(".local/share"), self.name)
+            found += [data, *(f"{data}/profiles/{name}" for name in files.names_in(f"{data}/profiles"))]
+        return found
+
+
+DIALECTS = {
+    "xcsh": Dialect("xcsh", "--resume", omp_layout=True),
+    "pi": Dialect("pi", "--session", omp_layout=False),
+    "omp": Dialect("omp", "--resume", omp_layout=True),
+}
+
+
+def agent_dirs() -> dict[str, str]:
+    """Each agent folder with its owner. The variables move several agents at once, so those have none."""
+    found = {folder: name for name, dialect in DIALECTS.items() for folder in dialect.agent_dirs()}
+    if moved := os.environ.get("PI_CODING_AGENT_DIR"):
+        found.setdefault(os.path.abspath(os.path.expanduser(moved)), "")
+    if renamed := os.environ.get("PI_CONFIG_DIR"):
+        found.setdefault(paths.home(renamed.lstrip("/"), "agent"), "")
+    return found
+
+
+def pi_agent_dir() -> str:
+    return os.path.expanduser(os.environ.get("PI_CODING_AGENT_DIR") or "~/.pi/agent")
+
+
+def agent_dir_of(path: str) -> str:
+    return os.path.dirname(os.path.dirname(os.path.dirname(path)))
+
+
+def folder_name(cwd: str, agent: str = "pi") -> str:
+    """The folder in which `agent` looks for a project's sessions."""
+    name = f"--{cwd[1:]}--"
+    if DIALECTS[agent].omp_layout:
+        home, temp = paths.resolved(paths.home()), paths.resolved(os.environ.get("TMPDIR") or "/tmp")
+        if f"{cwd}/".startswith(f"{home}/"):
+            name = "-" + cwd[len(home) + 1 :]
+        elif f"{cwd}/".startswith(f"{temp}/"):
+            name = "-tmp" + cwd[len(temp) :]
+    return name.replace("/", "-").replace("\\", "-").replace(":", "-")
+
+
+def is_typescript_id(session_id: str) -> bool:
+    return len(session_id) == 16 and not session_id.strip("0123456789abcdef")
+
+
+def owner(header: Record, slot: Record | None, store_owner: str) -> str:
+    if slot:
+        return "omp"
+    if header.get("createdBy") == "xcsh" or (is_typescript_id(header["id"]) and store_owner != "omp"):
+        return "xcsh"
+    return store_owner or "pi"
+
+
+def title(header: Record, slot: Record | None, info_name: str | None) -> str:
+    """The given name. `info_name` is that of the file's last `session_info`, if it has one."""
+    if slot:
+        return string(slot.get("title")).strip()
+    stored = string(header.get("title")).strip()
+    if info_name is None or (stored and is_typescript_id(header["id"])):
+        return stored
+    return info_name.strip()

@@ -1,0 +1,116 @@
+"""Who else is using a session file."""
+
+from __future__ import annotations
+
+import errno
+import fcntl
+import os
+import stat
+import time
+
+from xcsh import files
+from xcsh.errors import LockedError, XcshError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+
+def acquire(path: str) -> int:
+    """Take xcsh's lock, which lasts until the descriptor is closed or the process dies."""
+    # NFS grants the lock only on a descriptor that may write.
+    flags = os.O_RDWR if os.access(path, os.W_OK) else os.O_RDONLY
+    for _ in range(10):  # a picker's probe holds the file for an instant
+        fd = files.open_regular(path, flags)
+        try:
+            fcntl.flock(fd, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if os.path.samestat(os.fstat(fd), os.stat(path)):
+                return fd
+        except BlockingIOError:
+            time.sleep(0.005)
+        except OSError:
+            os.close(fd)
+            raise
+        os.close(fd)
+    raise LockedError("This session is open in another xcsh; close it there first.")
+
+
+def is_held(path: str) -> bool:
+    try:
+        with open(path, "rb", 0, opener=files.open_regular) as file:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False
+
+
+class OmpLock:
+    """The lock file that oh-my-pi takes around each of its writes."""
+
+    def __init__(self, session_path: str, *, needed: bool) -> None:
+        folder, name = os.path.split(session_path)
+        self._path = os.path.join(folder, f".{name}.lock") if needed else ""
+
+    def __enter__(self) -> None:
+        deadline = time.monotonic() + 1
+        while self._path:
+            try:
+                files.publish(self._path, [b"%d:%d\n" % (os.getpid(), time.time() * 1000)], durable=False)
+                return
+            except FileExistsError:
+                if time.monotonic() > deadline:
+                    raise OSError(errno.EBUSY, "oh-my-pi holds this lock", self._path) from None
+                if self._abandoned():
+                    files.discard(self._path)
+                time.sleep(0.002)
+
+    def __exit__(self, *_: object) -> None:
+        if self._path:
+            files.discard(self._path)
+
+    def _abandoned(self) -> bool:
+        try:
+            pid = files.read_bytes(self._path, 64).partition(b":")[0]
+            if not pid.isdigit():
+                return time.time() - os.stat(self._path).st_mtime > 0.5
+            os.kill(int(pid), 0)
+        except (ProcessLookupError, OverflowError):
+            return True
+        except OSError:
+            pass
+        return False
+
+
+def _other_processes() -> Iterator[str]:
+    """Empty on a system without Linux's /proc."""
+    return (f"/proc/{pid}" for pid in files.names_in("/proc") if pid.isdigit() and int(pid) != os.getpid())
+
+
+def _open_elsewhere(path: str) -> bool:
+    """Whether another process has the file open for writing, and so would go on writing to a replaced one."""
+    real = os.path.realpath(path)
+    for process in _other_processes():
+        for link in (f"{process}/fd/{fd}" for fd in files.names_in(f"{process}/fd")):
+            try:
+                if os.readlink(link) == real and os.lstat(link).st_mode & stat.S_IWUSR:
+                    return True
+            except OSError:
+                continue
+    return False
+
+
+def refuse_if_open(path: str) -> None:
+    if _open_elsewhere(path):
+        raise XcshError(f"Another program has {path} open; close it there first.")
+
+
+def agent_running_in(folders: set[str]) -> str:
+    """The name of an agent at work in one of these folders. pi holds no file open, so only this shows it."""
+    for process in _other_processes():
+        try:
+            name = files.read_text(f"{process}/comm").strip()
+            if name in ("pi", "omp") and os.readlink(f"{process}/cwd").removesuffix(" (deleted)") in folders:
+                return name
+        except OSError:
+            continue
+    return ""

@@ -1,0 +1,133 @@
+"""The one reader and writer of JSONL records."""
+
+from __future__ import annotations
+
+import json
+import re
+
+from xcsh.errors import NotASessionError, XcshError
+from xcsh.fields import string
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import BinaryIO
+
+    from xcsh.fields import Record
+
+LINE_LIMIT = 128 << 20
+HEADER_LIMIT = 1 << 20
+NESTING_LIMIT = 200
+SLOT_SIZE = 256
+
+_decode = json.JSONDecoder(parse_constant=lambda _: None).raw_decode
+
+# How every agent starts a reply or a tool result: the two kinds of line that hold nearly all the bytes.
+_BULKY = re.compile(
+    rb'\{"type":"message","id":"([\w-]+)","parentId":"([\w-]+)","timestamp":"[-\w:.]+","message":\{"role":'
+    rb'(?:"assistant","content":\[|"toolResult","toolCallId":"[^"\\]*","toolName":"([\w-]+)",)'
+).match
+
+# JSON may hold these raw, but line splitters, terminals or UTF-8 itself cannot.
+_UNSAFE = r"[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+
+
+def lines(file: BinaryIO, path: str) -> Iterator[bytes]:
+    read = file.readline
+    while line := read(LINE_LIMIT):
+        if len(line) == LINE_LIMIT:
+            raise XcshError(f"{path} has a line over the limit of {LINE_LIMIT >> 20} MiB; remove that line.")
+        yield line
+
+
+def parse(line: bytes) -> Record | None:
+    text = line.decode("utf-8", "replace").strip("\ufeff \t\r\n")
+    try:
+        record, end = _decode(text)
+    except (ValueError, RecursionError):
+        return None
+    return record if end == len(text) and isinstance(record, dict) else None
+
+
+def salvage(line: bytes) -> list[Record]:
+    """The whole entries in a damaged line, such as one appended straight after a torn one."""
+    text = line.decode("utf-8", "replace")
+    found: list[Record] = []
+    end = 0
+    starts = re.finditer(r'\{"type":"\w+","(?:id|customType)":', text)
+    for start, _ in zip(starts, range(64), strict=False):
+        if start.start() >= end:
+            try:
+                record, stop = _decode(text, start.start())
+            except (ValueError, RecursionError):
+                continue
+            if "parentId" in record and string(record.get("id")):
+                found.append(record)
+                end = stop
+    return found
+
+
+def entries_in(line: bytes) -> list[Record]:
+    record = parse(line)
+    return salvage(line) if record is None else [record]
+
+
+def peek(line: bytes) -> tuple[bytes, ...] | None:
+    """Id, parent and tool name (None for a reply), if the line has the usual shape at both ends."""
+    match = _BULKY(line)
+    if match and line.endswith(b"}}\n"):
+        found = match.groups()
+        if line.find(b'"isError":', -100) > 0 if found[2] else line.find(b'"stopReason":', -500) > 0:
+            return found
+    return None
+
+
+def too_deep(line: bytes, record: Record) -> bool:
+    if line.count(b"[") + line.count(b"{") <= NESTING_LIMIT:
+        return False
+    level: list[object] = [record]
+    for _ in range(NESTING_LIMIT):
+        level = [
+            item
+            for value in level
+            if isinstance(value, dict | list)
+            for item in (value.values() if isinstance(value, dict) else value)
+        ]
+        if not level:
+            return False
+    return True
+
+
+def read_header(file: BinaryIO, path: str) -> tuple[Record, Record | None]:
+    """The header, and oh-my-pi's title slot if one precedes it. Leaves the file at the first entry."""
+    slot = None
+    budget = HEADER_LIMIT
+    while line := file.readline(budget):
+        budget -= len(line)
+        if not line.strip(b"\xef\xbb\xbf \t\r\n"):
+            continue
+        record = parse(line) or {}
+        if record.get("type") == "session" and string(record.get("id")):
+            return record, slot
+        if record.get("type") != "title" or slot:
+            break
+        slot = record
+    if line.startswith((b"\xff\xfe", b"\xfe\xff")):
+        raise NotASessionError(f"{path} is not a session: it is UTF-16, and sessions are UTF-8.")
+    raise NotASessionError(f"{path} is not a session: its first line is no session header.")
+
+
+def encode(value: object) -> bytes:
+    """One line of strict JSON."""
+    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    if not text.isascii() or "\x7f" in text:
+        text = re.sub(_UNSAFE, lambda match: f"\\u{ord(match[0]):04x}", text)
+    return text.encode() + b"\n"
+
+
+def slot_line(slot: Record) -> bytes:
+    """oh-my-pi overwrites the first 256 bytes unseen, so its title slot must be exactly that long."""
+    slot = {**slot, "title": string(slot.get("title"))[:SLOT_SIZE], "pad": ""}
+    while (room := SLOT_SIZE - len(encode(slot))) < 0 and slot["title"]:
+        slot["title"] = slot["title"][:-1]
+    return encode({**slot, "pad": " " * room})

@@ -1,0 +1,74 @@
+"""Naming a session in the way that its owner reads."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from xcsh import files
+from xcsh.errors import UsageError
+from xcsh.session import dialects, locks, records
+from xcsh.session.load import load
+from xcsh.session.records import SLOT_SIZE, slot_line
+from xcsh.session.writer import Writer, with_header
+from xcsh.text import iso_time, one_line
+
+NAME_LIMIT = 200
+
+
+def rename(writer: Writer, name: str) -> None:
+    """The file keeps its mtime, so that an old session does not look recent."""
+    name = one_line(name)
+    if not 0 < len(name) <= NAME_LIMIT:
+        raise UsageError(f"A name needs 1 to {NAME_LIMIT} characters.")
+    writer.flush()
+    before = os.stat(writer.session.path) if writer.persist and writer.session.stamp else None
+    writer.catch_up()
+    session = writer.session
+    if session.agent == "omp":
+        writer.append("title_change", title=name, source="user")
+        writer.flush()
+        slot = {"type": "title", "v": 1, "title": name, "source": "user", "updatedAt": iso_time(time.time())}
+        if before:
+            _write_slot(writer, slot_line(slot))
+            _tell_omp(session.path, session.id, name)
+        writer.session.slot = records.parse(slot_line(slot))
+    elif dialects.is_typescript_id(session.id):
+        if before:
+            writer.rewrite(with_header(session.path, None, title=name, titleSource="user"))
+        session.header.update(title=name, titleSource="user")
+    else:
+        writer.append("session_info", name=name)
+        writer.flush()
+    if before and files.stamp(os.stat(session.path)) == session.stamp:
+        os.utime(session.path, ns=(before.st_atime_ns, before.st_mtime_ns))
+        session.stamp = files.stamp(os.stat(session.path))
+
+
+def rename_file(path: str, name: str) -> None:
+    with Writer(load(path), os.path.dirname(path)) as writer:
+        rename(writer, name)
+
+
+def _write_slot(writer: Writer, line: bytes) -> None:
+    session = writer.session
+    if not session.slot or files.read_bytes(session.path, SLOT_SIZE).find(b"\n") != SLOT_SIZE - 1:
+        writer.rewrite(with_header(session.path, line))
+        return
+    with locks.OmpLock(session.path, needed=True), open(session.path, "r+b", 0) as file:
+        unchanged = files.stamp(os.fstat(file.fileno())) == session.stamp
+        file.write(line)
+        os.fsync(file.fileno())
+        if unchanged:
+            session.stamp = files.stamp(os.fstat(file.fileno()))
+
+
+def _tell_omp(path: str, session_id: str, name: str) -> None:
+    """oh-my-pi's welcome list prefers the title in its database to the one in the file."""
+    database = os.path.join(dialects.agent_dir_of(path), "history.db")
+    if os.path.isfile(database):
+        import contextlib
+        import sqlite3
+
+        with contextlib.suppress(sqlite3.Error), contextlib.closing(sqlite3.connect(database, 1)) as db, db:
+            db.execute("UPDATE session_titles SET title = ? WHERE session_id = ?", (name, session_id))

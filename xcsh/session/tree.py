@@ -1,0 +1,178 @@
+"""A session in memory: a tree of entries, each decoded only when it is needed."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from xcsh import files
+from xcsh.fields import integer, mapping, string
+from xcsh.session import dialects, records
+from xcsh.text import count, iso_time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from xcsh.fields import Record
+
+VERSION = 3
+
+
+class Entry:
+    __slots__ = ("id", "parent", "kind", "role", "tool", "_line", "_record")
+
+    def __init__(self, id: str, parent: str | None, kind: str, role: str, tool: str, line: bytes) -> None:
+        self.id = id
+        self.parent = parent
+        self.kind = kind
+        self.role = role
+        self.tool = tool
+        self._line = line
+        self._record: Record | None = None
+
+    @classmethod
+    def of(cls, record: Record, line: bytes = b"") -> Entry:
+        """`line` is given only while it still says the same as `record`."""
+        kind = string(record.get("type"))
+        message = mapping(record.get("message")) if kind == "message" else {}
+        role, tool = string(message.get("role")), string(message.get("toolName"))
+        entry = cls(record["id"], string(record.get("parentId")) or None, kind, role, tool, line)
+        entry._record = record
+        return entry
+
+    def read(self) -> Record:
+        """The record, without keeping it. A line that proves damaged holds only its place in the tree."""
+        if self._record is not None:
+            return self._record
+        record = records.parse(self._line)
+        if record is None or records.too_deep(self._line, record):
+            record = {"type": "custom", "customType": "damaged", "id": self.id, "parentId": self.parent}
+            self._line = b""
+            self._record = record
+        return record
+
+    @property
+    def record(self) -> Record:
+        self._record = self.read()
+        return self._record
+
+    @property
+    def message(self) -> Record:
+        return mapping(self.record.get("message"))
+
+    @property
+    def line(self) -> bytes:
+        if self._line.startswith(b"{") and self._line.endswith(b"}\n"):
+            return self._line
+        return records.encode(self.record)
+
+    def changed(self, **fields: object) -> Entry:
+        return Entry.of({**self.record, **fields})
+
+
+class Session:
+    def __init__(self, header: Record, slot: Record | None = None, path: str = "") -> None:
+        self.header = header
+        self.slot = slot
+        self.path = path
+        self.stamp: files.Stamp | None = None  # of the file as last read or written; None if there is none
+        self.entries: dict[str, Entry] = {}
+        self.leaf: str | None = None
+        self.bad_lines: list[int] = []
+        self.broken_links = 0
+        self.rescued: set[str] = set()  # entries that other agents cannot read where they lie
+
+    @classmethod
+    def new(cls, cwd: str, **fields: object) -> Session:
+        now = time.time()
+        header = {"type": "session", "version": VERSION, "id": new_id(now), "timestamp": iso_time(now)}
+        return cls({**header, "cwd": cwd, "createdBy": "xcsh", **fields})
+
+    @property
+    def id(self) -> str:
+        return string(self.header["id"])
+
+    @property
+    def cwd(self) -> str:
+        return string(self.header.get("cwd"))
+
+    @property
+    def version(self) -> int:
+        return integer(self.header.get("version"), 1)
+
+    @property
+    def agent(self) -> str:
+        store_owners = {os.path.realpath(f"{d}/sessions"): name for d, name in dialects.agent_dirs().items()}
+        store = os.path.realpath(os.path.dirname(os.path.dirname(self.path)))
+        return dialects.owner(self.header, self.slot, store_owners.get(store, ""))
+
+    @property
+    def title(self) -> str:
+        info = last(self.entries.values(), "session_info")
+        return dialects.title(self.header, self.slot, string(info.record.get("name")) if info else None)
+
+    @property
+    def labels(self) -> dict[str, str]:
+        marks = [entry.record for entry in self.entries.values() if entry.kind == "label"]
+        return {string(mark.get("targetId")): string(mark.get("label")) for mark in marks}
+
+    @property
+    def damage(self) -> str:
+        """A sentence on what could not be read, if anything."""
+        parts = []
+        if self.bad_lines:
+            parts.append(f"{count(len(self.bad_lines), 'unreadable line')} (first: {self.bad_lines[0]})")
+        if self.broken_links:
+            parts.append(count(self.broken_links, "broken parent link"))
+        return f"The file has {' and '.join(parts)}; the rest is shown." if parts else ""
+
+    def add(self, entry: Entry) -> Entry:
+        self.entries.pop(entry.id, None)  # of two entries with one id, the later wins
+        self.entries[entry.id] = entry
+        self.leaf = entry.id
+        return entry
+
+    def append(self, kind: str, **fields: object) -> Entry:
+        while (entry_id := os.urandom(4).hex()) in self.entries:
+            pass
+        base = {"type": kind, "id": entry_id, "parentId": self.leaf, "timestamp": iso_time(time.time())}
+        return self.add(Entry.of({**base, **fields}))
+
+    def branch(self, leaf: str | None) -> list[Entry]:
+        """The entries from a root to `leaf`."""
+        path = []
+        while leaf is not None:
+            entry = self.entries[leaf]
+            path.append(entry)
+            leaf = entry.parent
+        return path[::-1]
+
+    def turns_elsewhere(self) -> int:
+        """How many user messages are not on the active branch."""
+        everywhere = sum([entry.role == "user" for entry in self.entries.values()])
+        return everywhere - sum([entry.role == "user" for entry in self.branch(self.leaf)])
+
+    def lines(self) -> Iterable[bytes]:
+        """Header and entries as a version 3 file."""
+        yield records.encode({**self.header, "version": max(self.version, VERSION)})
+        for entry in self.entries.values():
+            yield entry.line
+
+
+def last(entries: Iterable[Entry], kind: str) -> Entry | None:
+    found = [entry for entry in entries if entry.kind == kind]
+    return found[-1] if found else None
+
+
+def new_id(now: float) -> str:
+    """A UUIDv7."""
+    time_part, noise = f"{int(now * 1000):012x}", os.urandom(10).hex()
+    variant = "89ab"[int(noise[3], 16) % 4]
+    return f"{time_part[:8]}-{time_part[8:]}-7{noise[:3]}-{variant}{noise[4:7]}-{noise[7:19]}"
+
+
+def artifacts_dir(path: str) -> str:
+    """The folder that goes wherever a session goes, or "" for a name that can have none."""
+    stem = path.removesuffix(".jsonl")
+    return stem if stem != path and os.path.basename(stem).strip(".") else ""

@@ -1,0 +1,226 @@
+"""Appending to a session file that other programs may be writing too."""
+
+from __future__ import annotations
+
+import os
+
+from xcsh import files
+from xcsh.errors import NotASessionError
+from xcsh.session import copy, locks, records
+from xcsh.session.load import load
+from xcsh.session.tree import VERSION, Entry, Session
+from xcsh.text import count
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+
+_SETTINGS = {"model_change", "thinking_level_change", "mode_change"}
+_LEAF_MARK = "xcsh_leaf"
+
+
+class Writer:
+    """Owns a session and its lock. Entries join the tree at once, and reach the disk at `flush`.
+
+    Without `persist` they stay in memory. `spare_folder` takes a copy when the file cannot be continued.
+    """
+
+    def __init__(self, session: Session, spare_folder: str, *, persist: bool = True) -> None:
+        self.session = session
+        self.persist = persist
+        self.report: Callable[[str], None] = lambda notice: None
+        self._spare_folder = spare_folder
+        self._unsaved: list[Entry] = []
+        self._lock = locks.acquire(session.path) if persist and session.stamp else None
+
+    def __enter__(self) -> Writer:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self._lock is not None:
+            os.close(self._lock)
+            self._lock = None
+
+    def append(self, kind: str, **fields: object) -> Entry:
+        self._unsaved.append(self.session.append(kind, **fields))
+        return self._unsaved[-1]
+
+    def move_leaf(self, leaf: str | None) -> None:
+        """The last line of a file is its leaf, so moving takes an entry."""
+        self.flush(settings_too=True)
+        self.session.leaf = leaf
+        self.append("custom", customType=_LEAF_MARK)
+        self.flush()
+
+    @property
+    def behind(self) -> bool:
+        """Whether a write is due. Settings alone are not worth one, nor is a new file without a prompt."""
+        if self.session.stamp is None:
+            return self.persist and any(entry.role == "user" for entry in self.session.entries.values())
+        return self.persist and any(entry.kind not in _SETTINGS for entry in self._unsaved)
+
+    def flush(self, *, settings_too: bool = False) -> None:
+        """On failure the entries stay in memory, and the next flush tries again."""
+        if not (self.behind or (settings_too and self.persist and self.session.stamp and self._unsaved)):
+            return
+        if self.session.stamp is None:
+            self._create()
+            return
+        self.catch_up()
+        if self._unsaved and self.session.version < VERSION:
+            self.rewrite(self.session.lines(), keep_as=f"v{self.session.version}")
+            self.session.header["version"] = VERSION
+            self._unsaved = []
+        if self._unsaved:
+            self._append()
+
+    def rewrite(self, chunks: Iterable[bytes], keep_as: str = "") -> None:
+        path = os.path.realpath(self.session.path)
+        locks.refuse_if_open(path)
+        if keep_as:
+            copy.keep_original(path, keep_as)
+        with locks.OmpLock(path, needed=self.session.agent == "omp"):
+            copy.replace(path, chunks, self.session.stamp)
+        self._relock()
+        self.session.stamp = files.stamp(os.stat(path))
+
+    def save_elsewhere(self, folder: str) -> None:
+        """Continue in a new file that holds everything in memory."""
+        spare = copy.whole(self.session, self.session.cwd)
+        copy.save(spare, folder, self.session.path)
+        self.session, self._unsaved = spare, []
+        self._relock()
+
+    def _create(self) -> None:
+        files.publish(self.session.path, self._whole_file())
+        self._unsaved = []
+        self._relock()
+        self.session.stamp = files.stamp(os.stat(self.session.path))
+
+    def _whole_file(self) -> Iterable[bytes]:
+        if self.session.slot:
+            yield records.slot_line(self.session.slot)
+        yield from self.session.lines()
+
+    def _relock(self) -> None:
+        self.close()
+        self._lock = locks.acquire(self.session.path)
+
+    def _append(self) -> None:
+        session = self.session
+        assert session.stamp
+        size = session.stamp[1]
+        # Other agents would find no parent for an entry that follows one they cannot read.
+        entries, parent = list(self._unsaved), self._unsaved[0].parent
+        while parent in session.rescued:
+            entries.insert(0, session.entries[parent])
+            parent = entries[0].parent
+        data = b"".join(entry.line for entry in entries)
+        with locks.OmpLock(session.path, needed=session.agent == "omp"):
+            fd = files.open_regular(session.path, os.O_RDWR | os.O_APPEND)
+            try:
+                if os.pread(fd, 1, max(os.fstat(fd).st_size - 1, 0)) != b"\n":
+                    data = b"\n" + data
+                files.write_all(fd, data)
+                os.fsync(fd)
+                status = os.fstat(fd)
+                written, self._unsaved = self._unsaved, []
+                session.rescued.difference_update(entry.id for entry in entries)
+                if status.st_size == size + len(data) and status.st_ino == session.stamp[0]:
+                    session.stamp = files.stamp(status)
+                elif os.lseek(fd, 0, os.SEEK_CUR) == status.st_size:
+                    self._uncover(fd, written)
+            except OSError as error:
+                raise OSError(error.errno, error.strerror, session.path) from error
+            finally:
+                os.close(fd)
+
+    def _uncover(self, fd: int, written: list[Entry]) -> None:
+        """Someone wrote between our check and our write, which hides theirs: end the file on their branch."""
+        while True:
+            disk = load(self.session.path)
+            foreign = [entry for entry in disk.entries.values() if entry.id not in self.session.entries]
+            theirs = [entry for entry in foreign if entry.record.get("customType") != _LEAF_MARK]
+            if not theirs or theirs[-1] in disk.branch(disk.leaf):
+                break
+            disk.leaf = theirs[-1].id
+            files.write_all(fd, disk.append("custom", customType=_LEAF_MARK).line)
+        if any(entry.kind == "message" for entry in written):
+            self.catch_up()
+
+    def catch_up(self) -> None:
+        """Take in what others did to the file, so that neither their turns nor ours are lost or hidden."""
+        if not self.persist or self.session.stamp is None:
+            return
+        try:
+            if files.stamp(os.stat(self.session.path)) != self.session.stamp:
+                self._merge(load(self.session.path))
+        except NotASessionError:
+            self._part_ways("was overwritten by another program")
+        except FileNotFoundError:
+            if moved := self._find_moved():
+                self.session.path = moved
+                self.report(f"The session file was moved; continuing in {moved}")
+                self.catch_up()
+            else:
+                self._create()
+                self.session.header["version"] = max(self.session.version, VERSION)
+                self.report("The session file was gone; it has been written again, whole.")
+
+    def _find_moved(self) -> str:
+        """The other agents rename a store's folders merely by listing it."""
+        folder, name = os.path.split(self.session.path)
+        store = os.path.dirname(folder)
+        for path in (os.path.join(store, other, name) for other in files.names_in(store)):
+            if self._lock and os.path.exists(path) and os.path.samestat(os.stat(path), os.fstat(self._lock)):
+                return path
+        return ""
+
+    def _merge(self, disk: Session) -> None:
+        mine = self.session
+        unsaved = [entry for entry in self._unsaved if entry.id not in disk.entries]
+        saved = mine.entries.keys() - {entry.id for entry in unsaved}
+        if disk.id != mine.id or not saved <= disk.entries.keys():
+            self._part_ways("was replaced by another program")
+            return
+        base = unsaved[0].parent if unsaved else mine.leaf
+        foreign = [entry for entry in disk.entries.values() if entry.id not in saved]
+        messages = sum(entry.kind == "message" for entry in foreign)
+        shared = [entry.id for entry in disk.branch(disk.leaf) if entry.id in saved]
+        follows = (shared[-1] if shared else None) == base
+        if messages and not follows:
+            self._part_ways("was taken another way by another program")
+            return
+        tip = disk.leaf if follows else base
+        if unsaved:
+            unsaved[0] = unsaved[0].changed(parentId=tip)
+        for entry in unsaved:
+            disk.add(entry)
+        disk.leaf = tip if mine.leaf == base else mine.leaf
+        replaced = self._lock is None or not os.path.samestat(os.fstat(self._lock), os.stat(disk.path))
+        if replaced:
+            self._relock()
+        self.session, self._unsaved = disk, unsaved
+        if messages:
+            self.report(f"Another program added {count(messages, 'message')}; continuing after them.")
+        elif foreign or replaced:
+            self.report("Another program changed the session file; no turn was affected.")
+
+    def _part_ways(self, what_happened: str) -> None:
+        self.save_elsewhere(self._spare_folder)
+        self.report(
+            f"The session file {what_happened}. It is left as it is; yours goes on in {self.session.path}"
+        )
+
+
+def with_header(path: str, slot: bytes | None, **fields: object) -> Iterable[bytes]:
+    """The file's bytes with a changed header, and a new title slot if one is given."""
+    with open(path, "rb", opener=files.open_regular) as file:
+        header, old_slot = records.read_header(file, path)
+        if slot or old_slot:
+            yield slot or records.slot_line(old_slot or {})
+        yield records.encode({**header, **fields})
+        yield from iter(lambda: file.read(1 << 20), b"")
