@@ -1,0 +1,1 @@
+"""Many session files: where they lie, listing, searching and housekeeping."""

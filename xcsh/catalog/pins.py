@@ -1,0 +1,60 @@
+"""Pinned session ids. Those of oh-my-pi's sessions stand in its own file, so both programs show them."""
+
+from __future__ import annotations
+
+import os
+
+from xcsh import files, paths
+from xcsh.errors import XcshError
+from xcsh.session import dialects
+
+_NAME = "session-pins.json"
+
+
+def _files() -> list[str]:
+    theirs = [f"{folder}/{_NAME}" for folder, owner in dialects.agent_dirs().items() if owner in ("omp", "")]
+    return [paths.user_dir("state", _NAME), *theirs]
+
+
+def _read(path: str) -> list[object]:
+    try:
+        data = files.read_bytes(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    import json
+
+    try:
+        return list(json.loads(data))
+    except (ValueError, TypeError):
+        raise XcshError(f"{path} is not a JSON array of session ids; mend or remove it.") from None
+
+
+def load() -> set[str]:
+    pinned: set[str] = set()
+    for path in _files():
+        try:
+            pinned.update(item for item in _read(path) if isinstance(item, str))
+        except (OSError, XcshError):
+            continue
+    return pinned
+
+
+def set_pinned(session_id: str, session_path: str, pinned: bool) -> None:
+    import fcntl
+
+    from xcsh.session.records import encode
+
+    ours, *theirs = _files()
+    beside = os.path.join(dialects.agent_dir_of(session_path), _NAME)
+    home = next((path for path in theirs if os.path.realpath(path) == beside), ours)
+    files.make_dirs(os.path.dirname(ours))
+    lock = os.open(os.path.dirname(ours), os.O_RDONLY)
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        for path in [home] if pinned else [ours, *theirs]:
+            ids = _read(path)
+            if (session_id in ids) != pinned:
+                changed = [*ids, session_id] if pinned else [item for item in ids if item != session_id]
+                files.publish(os.path.realpath(path), [encode(changed)], replace=True)
+    finally:
+        os.close(lock)

@@ -1,0 +1,65 @@
+"""Spreading numbered jobs over the other cores."""
+
+from __future__ import annotations
+
+import os
+import select
+import signal
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+
+def spread(jobs: list[int], work: Callable[[int], object]) -> Iterator[int | None]:
+    """Run jobs (0 to 255) in child processes. Yields each as it ends, and None while waiting.
+
+    A job may not get done: the work must be something that the caller can check and finish itself.
+    """
+    cores = min(os.cpu_count() or 1, 8, len(jobs))
+    threading = sys.modules.get("threading")
+    if cores < 2 or (threading and threading.active_count() > 1):  # forking is unsafe beside a thread
+        return
+    todo, offer = os.pipe()
+    done, finish = os.pipe()
+    os.write(offer, bytes(jobs))
+    os.close(offer)
+    children = []
+    try:
+        for _ in range(cores):
+            try:
+                pid = os.fork()
+            except OSError:
+                break
+            if not pid:
+                _serve(todo, finish, work)
+            children.append(pid)
+        os.close(finish)
+        while True:
+            if not select.select([done], [], [], 0.004)[0]:
+                yield None
+            elif finished := os.read(done, 256):
+                yield from finished
+            else:
+                break
+    finally:
+        os.close(todo)
+        os.close(done)
+        for pid in children:
+            os.kill(pid, signal.SIGKILL)
+            os.waitpid(pid, 0)
+
+
+def _serve(todo: int, finish: int, work: Callable[[int], object]) -> None:
+    try:
+        # Keep no session lock or terminal, and no end of the pipe whose closing says the parent is gone.
+        low, high = sorted((todo, finish))
+        for start, stop in ((0, low), (low + 1, high), (high + 1, 1024)):
+            os.closerange(start, stop)
+        os.nice(10)  # the screen comes first
+        while job := os.read(todo, 1):
+            work(job[0])
+            os.write(finish, job)
+    finally:
+        os._exit(0)
