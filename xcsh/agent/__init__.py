@@ -1,0 +1,1 @@
+"""One model request or tool run: blocking work that knows nothing of the live session."""

@@ -1,0 +1,128 @@
+"""One reply from a model, with bounded retries."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+from xcsh.agent import anthropic, chat, responses, transport
+from xcsh.agent.cancel import Cancel
+from xcsh.agent.exchange import ProviderError, Reply, Request, to_json
+from xcsh.agent.history import repair
+from xcsh.agent.models import ANTHROPIC, CHAT, RESPONSES, Model, redact, resolve
+from xcsh.fields import records, string
+from xcsh.session.records import parse
+
+if TYPE_CHECKING:
+    from xcsh.fields import Record
+
+PROTOCOLS = {ANTHROPIC: anthropic, CHAT: chat, RESPONSES: responses}
+RETRIES = 3
+_FIRST_WAIT = 0.5
+_LONGEST_WAIT = 60
+
+
+class Client:
+    """What a live session has learned of its providers. `secrets` gains each key that is used."""
+
+    def __init__(self, secrets: set[str]) -> None:
+        self.secrets = secrets
+        self.signed_since = 0.0
+        self.forget_thinking()
+
+    def forget_thinking(self) -> None:
+        """Call when the system prompt, the tools or the history change under the signatures."""
+        self.signed_since = math.floor(time.time() * 1000)
+
+    def complete(
+        self,
+        reply: Reply,
+        request: Request,
+        messages: Iterable[Record],
+        cancel: Cancel,
+        progress: Callable[[], None],
+        say: Callable[[str], None],
+    ) -> None:
+        """Fill `reply`, or raise ProviderError. A reply that has begun to show is not asked for again."""
+        stored, own_system = list(messages), request.system
+        tried: set[str] = set()
+        failures = 0
+        while not cancel.event.is_set():
+            system, request.turns = repair(stored, request.model, self.signed_since)
+            request.system = f"{own_system}\n\n{system}".strip()
+            try:
+                self._stream(reply, request, cancel, progress)
+                return
+            except ProviderError as error:
+                error.args = (redact(str(error), self.secrets),)
+                if reply.blocks or cancel.event.is_set():
+                    raise
+                if error.http_status == 400 and self._adapt(request, str(error).lower(), tried, say):
+                    continue
+                if not error.retry or failures == RETRIES or not error.wait <= _LONGEST_WAIT:
+                    raise
+                wait = error.wait if error.wait > 0 else _FIRST_WAIT * 2**failures
+                failures += 1
+                say(f"{error} Retry {failures} of {RETRIES} in {wait:g} s.")
+                cancel.event.wait(wait)
+
+    def _adapt(self, request: Request, refusal: str, tried: set[str], say: Callable[[str], None]) -> bool:
+        """Answer, once each, the refusals that only the provider can tell us of."""
+        model = request.model
+        if (
+            "signature" in refusal or "encrypted" in refusal or "reasoning item" in refusal
+        ) and "strip" not in tried:
+            tried.add("strip")
+            self.forget_thinking()
+        elif (
+            model.api == ANTHROPIC and ("adaptive" in refusal or "effort" in refusal) and "mode" not in tried
+        ):
+            tried.add("mode")
+            model.compat["forceAdaptiveThinking"] = not model.compat.get("forceAdaptiveThinking")
+        elif model.api == CHAT and "reasoning_effort" in refusal and "none" not in tried:
+            tried.add("none")
+            model.reasoning, model.level_names = (
+                True,
+                dict.fromkeys([*model.levels, request.thinking], "none"),
+            )
+            say(
+                f"{model.name} cannot think and use tools over Chat Completions; it goes on without thinking."
+            )
+        elif (
+            model.api == RESPONSES and model.reasoning and ("reasoning" in refusal or "encrypted" in refusal)
+        ):
+            model.reasoning = False
+            say(f"{model.name} refused the thinking level; it goes on with its own.")
+        else:
+            return False
+        return True
+
+    def _stream(self, reply: Reply, request: Request, cancel: Cancel, progress: Callable[[], None]) -> None:
+        model = request.model
+        protocol = PROTOCOLS[model.api]
+        body = to_json(protocol.body(request)).encode()
+        with transport.send(model.base_url + protocol.PATH, self._headers(model), body, cancel) as response:
+            for event in transport.events(iter(lambda: response.readline(transport.LINE_LIMIT), b"")):
+                protocol.feed(reply, event)
+                progress()
+                if reply.complete and model.api != CHAT:  # there, the usage follows the end
+                    break
+        if not reply.complete:  # http.client ends a cut stream without a word
+            raise ProviderError("The stream was cut before the reply ended.", retry=True)
+
+    def _headers(self, model: Model) -> dict[str, str]:
+        headers = {"anthropic-version": "2023-06-01"} if model.api == ANTHROPIC else {}
+        if key := resolve(model.key):
+            self.secrets.update([key] if len(key) >= 8 else [])
+            plain = model.api == ANTHROPIC and not model.bearer
+            headers |= {"x-api-key": key} if plain else {"Authorization": f"Bearer {key}"}
+        return headers | {name: resolve(value) for name, value in model.headers.items()}
+
+    def list_models(self, sample: Model, cancel: Cancel) -> list[str]:
+        """The names of all models that `sample`'s provider offers."""
+        url = sample.base_url + ("/v1/models?limit=1000" if sample.api == ANTHROPIC else "/models")
+        with transport.send(url, self._headers(sample), None, cancel) as response:
+            listing = parse(response.read(transport.LINE_LIMIT)) or {}
+        return [f"{sample.provider}/{string(model.get('id'))}" for model in records(listing.get("data"))]

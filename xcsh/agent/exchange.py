@@ -1,0 +1,126 @@
+"""What the three protocols share: the request, the reply as it grows, and failure."""
+
+from __future__ import annotations
+
+import json
+import re
+import time
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from xcsh.agent.history import without_surrogates
+from xcsh.agent.models import Model
+from xcsh.errors import XcshError
+from xcsh.fields import integer, mapping, string
+from xcsh.session import records
+
+if TYPE_CHECKING:
+    from xcsh.fields import Record
+
+_OVERFLOW = (
+    r"prompt (is )?too long|exceeds the (context window|available context size)|context.length.exceeded"
+    r"|maximum (context|prompt) length|greater than the context length|reduce the length of the messages"
+    r"|context_window_exceeded"
+)
+_PASSING = r"overloaded|rate.limit|server.error|api_error|timeout"
+_TOKEN_KINDS = ("input", "output", "cacheRead", "cacheWrite")
+
+
+@dataclass
+class Request:
+    model: Model
+    system: str
+    turns: list[Record]
+    tools: list[Record] = field(default_factory=list)
+    thinking: str = "off"
+
+
+class ProviderError(XcshError):
+    """`http_status` is 0 for a failure of the connection or within the stream."""
+
+    def __init__(self, message: str, http_status: int = 0, *, retry: bool = False, wait: float = 0) -> None:
+        super().__init__(message)
+        self.http_status, self.wait = http_status, wait
+        limited = re.search("rate limit|too many requests", message, re.I)
+        self.overflow = http_status == 413 or bool(re.search(_OVERFLOW, message, re.I) and not limited)
+        self.retry = retry and not self.overflow and not re.search("quota|billing", message, re.I)
+
+
+def error_text(body: Record) -> str:
+    """The message in an error body of any of the APIs."""
+    error = body.get("error", body)
+    kind = string(mapping(error).get("code")) or string(mapping(error).get("type"))
+    message = string(error) or string(mapping(error).get("message"))
+    return f"{message} ({kind})" if message and kind else message or kind
+
+
+def stream_error(body: Record) -> ProviderError:
+    message = error_text(body) or "The model stopped with an error."
+    return ProviderError(message, retry=bool(re.search(_PASSING, message, re.I)))
+
+
+def to_json(value: object) -> str:
+    return without_surrogates(json.dumps(value, ensure_ascii=False, separators=(",", ":")))
+
+
+def data_url(image: Record) -> str:
+    return f"data:{image['mimeType']};base64,{image['data']}"
+
+
+class Reply:
+    """A worker thread fills it while the main thread reads it, so blocks are only ever added to."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.started = round(time.time() * 1000)
+        self.blocks: list[Record] = []
+        self.stop = ""
+        self.complete = False  # the protocol's own end was seen
+        self.tokens = dict.fromkeys(_TOKEN_KINDS, 0)
+        self._by_key: dict[object, Record] = {}
+
+    def block(self, key: object, kind: str) -> Record:
+        """The block that the stream calls `key`. A call's `arguments` are JSON text until the end."""
+        if (key, kind) not in self._by_key:
+            empty = {"id": "", "name": "", "arguments": ""} if kind == "toolCall" else {kind: ""}
+            self._by_key[key, kind] = {"type": kind, **empty}
+            self.blocks.append(self._by_key[key, kind])
+        return self._by_key[key, kind]
+
+    def add(self, key: object, kind: str, text: object) -> None:
+        if text := string(text):
+            self.block(key, kind)["arguments" if kind == "toolCall" else kind] += text
+
+    def count(self, **tokens: object) -> None:
+        self.tokens.update({kind: number for kind, number in tokens.items() if type(number) is int})
+
+    def count_with_cache(self, total: object, details: object, output: object) -> None:
+        """OpenAI's input count includes the cached tokens; a session's does not."""
+        read, written = (
+            integer(mapping(details).get(key)) for key in ("cached_tokens", "cache_write_tokens")
+        )
+        self.count(
+            input=max(integer(total) - read - written, 0), output=output, cacheRead=read, cacheWrite=written
+        )
+
+    def message(self, stop: str = "", error: str = "") -> Record:
+        """The reply so far, as a session stores it."""
+        content = [dict(block) for block in list(self.blocks)]
+        calls = [block for block in content if block["type"] == "toolCall"]
+        for index, call in enumerate(calls):
+            call["arguments"] = records.parse(call["arguments"].encode(errors="replace")) or {}
+            call["id"] = call["id"] or f"call_{self.started}_{index}"
+        prices = {kind: self.model.cost.get(kind) for kind in _TOKEN_KINDS}
+        cost = {k: self.tokens[k] * p / 1e6 if isinstance(p, int | float) else 0 for k, p in prices.items()}
+        total = {"totalTokens": sum(self.tokens.values()), "cost": {**cost, "total": sum(cost.values())}}
+        return {
+            "role": "assistant",
+            "content": content,
+            "api": self.model.api,
+            "provider": self.model.provider,
+            "model": self.model.id,
+            "usage": {**self.tokens, **total},
+            "stopReason": stop or ("toolUse" if calls and self.stop != "length" else self.stop),
+            **({"errorMessage": error} if error else {}),
+            "timestamp": self.started,
+        }

@@ -1,0 +1,172 @@
+"""Any stored history, repaired into one that every model API accepts. The file is never touched.
+
+The result has only `user`, `assistant` and `toolResult` messages. It starts with a user message, does not
+end with a reply, and has each call's one result straight after its reply.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from xcsh.agent.models import CHAT, Model
+from xcsh.fields import blocks, integer, mapping, records, string, text_block, text_of
+
+if TYPE_CHECKING:
+    from xcsh.fields import Record
+
+_IMAGE_TYPES = ("image/jpeg", "image/png", "image/gif", "image/webp")
+_IMAGE_SIZE = 5_000_000
+_IMAGE_COUNT = 20
+_LEAD_INS = {
+    "compactionSummary": "The conversation so far was shortened to this summary:",
+    "branchSummary": "Before coming back here, the conversation tried another way. In summary:",
+}
+
+
+def repair(messages: Iterable[Record], model: Model, signed_since: float) -> tuple[str, list[Record]]:
+    """Returns the stored system text and the turns.
+
+    A signature covers all that preceded it, so only thinking from `signed_since` (Unix ms) on is sent back.
+    """
+    system: list[str] = []
+    turns: list[Record] = []
+    used_ids: set[str] = set()
+    unanswered: dict[str, list[tuple[Record, Record]]] = {}
+    for message in messages:
+        role = message.get("role")
+        if role == "system":
+            system.append(text_of(message))
+        elif role == "toolResult":
+            if waiting := unanswered.get(string(message.get("toolCallId"))):
+                _answer(*waiting.pop(0), message)
+        elif role != "assistant":
+            turns.append({"role": "user", "content": user_content(message)})
+        elif message.get("stopReason") not in ("error", "aborted"):
+            content = _reply_content(message, model, signed_since)
+            turns.append({"role": "assistant", "content": content})
+            calls = [block for block in content if block["type"] == "toolCall"]
+            images: Record = {"role": "user", "content": []}
+            unanswered.update({call["id"]: [] for call in calls})
+            for call in calls:
+                stored_id, call["id"] = call["id"], _call_id(call["id"], used_ids)
+                text = "The call was interrupted, and no result was recorded."
+                turns.append({"role": "toolResult", "id": call["id"], "text": text, "isError": True})
+                unanswered[stored_id].append((turns[-1], images))
+            turns.append(images)
+    _limit_images(turns, model)
+    return "\n\n".join(filter(str.strip, system)), _alternating(turns)
+
+
+def user_content(message: Record) -> list[Record]:
+    """What a message that is neither a reply nor a result says to the model."""
+    role = string(message.get("role"))
+    if role in _LEAD_INS:
+        content = [
+            text_block(f"{_LEAD_INS[role]}\n\n<summary>\n{string(message.get('summary'))}\n</summary>")
+        ]
+    elif role in ("bashExecution", "pythonExecution"):
+        content = [] if message.get("excludeFromContext") else [text_block(_execution(message))]
+    elif role == "fileMention":
+        content = [
+            text_block(f'<file path="{string(file.get("path"))}">\n{string(file.get("content"))}\n</file>')
+            for file in records(message.get("files"))
+        ]
+    else:
+        content = blocks(message)
+    texts = (_text(block) if block.get("type") != "image" else block for block in content)
+    return [block for block in texts if block]
+
+
+def _execution(message: Record) -> str:
+    output = string(message.get("output"))
+    parts = [f"I ran `{string(message.get('command')) or string(message.get('code'))}`."]
+    parts.append(f"```\n{output}\n```" if output.strip() else "It printed nothing.")
+    if message.get("cancelled"):
+        parts.append("It was cancelled.")
+    elif status := integer(message.get("exitCode")):
+        parts.append(f"It ended with status {status}.")
+    return "\n".join(parts + ["The output was cut."] * bool(message.get("truncated")))
+
+
+def without_surrogates(text: str) -> str:
+    return text if text.isascii() else text.encode(errors="ignore").decode()
+
+
+def _text(block: Record) -> Record | None:
+    text = without_surrogates(string(block.get("text")))
+    return text_block(text) if block.get("type") == "text" and text.strip() else None
+
+
+def _reply_content(message: Record, model: Model, signed_since: float) -> list[Record]:
+    same_model = [message.get(key) for key in ("provider", "api", "model")] == [
+        model.provider,
+        model.api,
+        model.id,
+    ]
+    # Chat Completions signs nothing, and some of its servers want all reasoning back.
+    keep_thinking = same_model and (model.api == CHAT or integer(message.get("timestamp")) >= signed_since)
+    content = []
+    for block in blocks(message):
+        if block.get("type") == "toolCall":
+            name = re.sub(r"[^A-Za-z0-9_-]", "_", string(block.get("name")))[:64] or "unknown"
+            arguments = mapping(block.get("arguments"))
+            content.append(
+                {"type": "toolCall", "id": string(block.get("id")), "name": name, "arguments": arguments}
+            )
+        elif block.get("type") == "thinking":
+            if keep_thinking and string(block.get("thinkingSignature")):
+                content.append({**block, "thinking": string(block.get("thinking"))})
+        elif text := _text(block):
+            content.append(text)
+    while content and content[-1]["type"] == "thinking":
+        content.pop()
+    return content
+
+
+def _call_id(stored: str, used: set[str]) -> str:
+    """Kept if every API takes it. Cutting a long one short would make twins."""
+    call_id, attempt = stored, 0
+    while call_id in used or not re.fullmatch(r"[A-Za-z0-9_-]{1,40}", call_id):
+        call_id = hashlib.sha256(f"{len(used)}:{attempt}:{stored!a}".encode()).hexdigest()[:9]
+        attempt += 1
+    used.add(call_id)
+    return call_id
+
+
+def _answer(result: Record, images: Record, message: Record) -> None:
+    """Not every API takes an image in a result, so they follow as user content."""
+    images["content"] += [block for block in blocks(message) if block.get("type") == "image"]
+    text = without_surrogates(text_of(message))
+    result.update(text=text if text.strip() else "(no output)", isError=bool(message.get("isError")))
+
+
+def _limit_images(turns: list[Record], model: Model) -> None:
+    room = _IMAGE_COUNT if model.vision else 0
+    for turn in reversed(turns):
+        for index, block in enumerate(turn.get("content", ())):
+            if block["type"] == "image":
+                data = string(block.get("data"))
+                fits = room and block.get("mimeType") in _IMAGE_TYPES and len(data) <= _IMAGE_SIZE
+                if fits and re.fullmatch(r"[A-Za-z0-9+/]+=*", data):
+                    room -= 1
+                else:
+                    turn["content"][index] = text_block("(an image that cannot be shown to you)")
+
+
+def _alternating(turns: list[Record]) -> list[Record]:
+    merged: list[Record] = []
+    for turn in turns:
+        if turn["role"] == "toolResult" or (
+            turn["content"] and (not merged or merged[-1]["role"] != turn["role"])
+        ):
+            merged.append(turn)
+        elif turn["content"]:
+            merged[-1]["content"] += turn["content"]
+    if merged and merged[0]["role"] != "user":
+        merged.insert(0, {"role": "user", "content": [text_block("(The conversation goes on from here.)")]})
+    if not merged or merged[-1]["role"] == "assistant":
+        merged.append({"role": "user", "content": [text_block("Continue.")]})
+    return merged

@@ -1,0 +1,99 @@
+"""HTTP and server-sent events. Redirects are never followed, so a key reaches only its own provider."""
+
+from __future__ import annotations
+
+import base64
+import contextlib
+import http.client
+import socket
+import urllib.parse
+import urllib.request
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from xcsh import __version__
+from xcsh.agent.cancel import Cancel
+from xcsh.agent.exchange import ProviderError, error_text
+from xcsh.session.records import parse
+from xcsh.text import first_line
+
+if TYPE_CHECKING:
+    from xcsh.fields import Record
+
+_CONNECT_SECONDS = 10
+_IDLE_SECONDS = 300  # a local server sends nothing until it has read the whole prompt
+LINE_LIMIT = 16 << 20
+
+
+def events(lines: Iterable[bytes]) -> Iterator[Record]:
+    data: list[bytes] = []
+    for line in lines:
+        if line.startswith(b"data:"):
+            data.append(line[5:].strip())
+        elif not line.strip() and data:
+            if data == [b"[DONE]"]:
+                return
+            event = parse(b"\n".join(data))
+            if event is None and any(data):
+                raise ProviderError("The server sent an event that is not JSON.", retry=True)
+            yield event or {}
+            data = []
+
+
+@contextlib.contextmanager
+def send(
+    url: str, headers: dict[str, str], body: bytes | None, cancel: Cancel
+) -> Iterator[http.client.HTTPResponse]:
+    """A POST, or without a body a GET."""
+    parts = urllib.parse.urlsplit(url)
+    host = parts.netloc.rpartition("@")[2]
+    headers = {"Content-Type": "application/json", "User-Agent": f"xcsh/{__version__}", **headers}
+    try:
+        with contextlib.closing(_connect(parts.scheme, host)) as connection:
+            sock = connection.sock
+            sock.settimeout(_IDLE_SECONDS if body else _CONNECT_SECONDS)
+            with cancel.by(lambda: socket.socket.shutdown(sock, socket.SHUT_RDWR)):
+                target = urllib.parse.urlunsplit(("", "", parts.path, parts.query, ""))
+                connection.request("POST" if body else "GET", target, body, headers)
+                with connection.getresponse() as response:
+                    if response.status != 200:
+                        raise _refusal(host, response)
+                    yield response
+    except (OSError, http.client.HTTPException) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise ProviderError(f"The connection to {host} failed: {cause}.", retry=True) from None
+    except ValueError:  # its text would quote the header
+        raise ProviderError("The key, a header or the base URL has a character that HTTP forbids.") from None
+
+
+def _connect(scheme: str, host: str) -> http.client.HTTPConnection:
+    connection: http.client.HTTPConnection
+    proxy = urllib.request.getproxies().get("https", "")
+    if scheme != "https":
+        connection = http.client.HTTPConnection(host, timeout=_CONNECT_SECONDS)
+    elif proxy and not urllib.request.proxy_bypass(host):
+        login, _, address = urllib.parse.urlsplit(
+            proxy if "://" in proxy else f"//{proxy}"
+        ).netloc.rpartition("@")
+        secret = base64.b64encode(urllib.parse.unquote_to_bytes(login)).decode()
+        connection = http.client.HTTPSConnection(address, timeout=_CONNECT_SECONDS)
+        connection.set_tunnel(host, headers={"Proxy-Authorization": f"Basic {secret}"} if login else None)
+    else:
+        connection = http.client.HTTPSConnection(host, timeout=_CONNECT_SECONDS)
+    connection.connect()
+    return connection
+
+
+def _refusal(host: str, response: http.client.HTTPResponse) -> ProviderError:
+    status, body = response.status, response.read(1 << 16)
+    text = error_text(parse(body) or {}) or first_line(body.decode(errors="replace")) or response.reason
+    if 300 <= status < 400:
+        text = "a redirect, which is not followed; correct the base URL"
+    advice = response.getheader("x-should-retry")
+    retry = advice == "true" if advice else status in (408, 409, 429) or status >= 500
+    wait = 0.0
+    with contextlib.suppress(ValueError):
+        wait = float(response.getheader("retry-after-ms", 0)) / 1000 or float(
+            response.getheader("retry-after", 0)
+        )
+    return ProviderError(f"{host} answered {status}: {text[:1000]}", status, retry=retry, wait=wait)
