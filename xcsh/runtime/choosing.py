@@ -1,0 +1,57 @@
+"""From a TARGET, or from the picker, to one session file."""
+
+from __future__ import annotations
+
+from xcsh.catalog import targets
+from xcsh.catalog.listing import Catalog
+from xcsh.errors import XcshError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from xcsh.catalog.row import Row
+    from xcsh.catalog.stores import Project, Stores
+    from xcsh.runtime.host import Host
+    from xcsh.runtime.live import LiveSession
+
+
+class NothingChosenError(XcshError):
+    """Leaving the picker is no failure."""
+
+    status = 0
+
+
+def choose(
+    host: Host,
+    stores: Stores,
+    project: Project,
+    target: str | None,
+    *,
+    everywhere: bool = False,
+    enter_opens: bool = False,
+    live: LiveSession | None = None,
+) -> tuple[Row, bool]:
+    """The session, and whether to hand it off. With no target, or several matches, the picker opens."""
+    catalog = Catalog(stores)
+    rows = None if target is None else targets.candidates(catalog, project, target)
+    if rows and len(rows) == 1:
+        return rows[0], False
+    if rows and target and not host.can_ask:
+        raise targets.ambiguous(catalog, target, rows)
+    from xcsh.runtime.finder import Finder
+
+    finder = Finder(catalog, project, everywhere=everywhere, only=rows, live=live)
+    finder.enter_opens = enter_opens
+    try:
+        finder.work(0.015, enough=256)
+        while finder.busy and not finder.rows:
+            finder.work(0.01)
+        if not finder.rows and not live:
+            raise XcshError(catalog.none_found())
+        if not host.can_ask:
+            raise XcshError("The picker needs a terminal; give --resume an id from xcsh list.")
+        action = host.pick(finder)
+    finally:
+        finder.close()
+    if not action or not finder.selected:
+        raise NothingChosenError("No session selected")
+    return finder.selected, action == "open" or enter_opens

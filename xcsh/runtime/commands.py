@@ -1,0 +1,250 @@
+"""What a line from the editor does: the one table of slash commands, `!` commands, answers and prompts."""
+
+from __future__ import annotations
+
+from xcsh import paths
+from xcsh.config import LEVELS
+from xcsh.errors import XcshError, describe
+from xcsh.fields import text_of
+from xcsh.runtime.choosing import NothingChosenError
+from xcsh.text import count, first_line
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from xcsh.runtime.lifecycle import Runtime
+
+_ANSWERS = {"y": True, "yes": True, "a": True, "always": True, "n": False, "no": False}
+APPROVAL = "Allow this? Send y, n, or a for all in this session."
+
+
+def submit(runtime: Runtime, text: str, *, follow_up: bool = False) -> bool:
+    """Whether the text was taken. If not, the user has been told why, and it should stay in the editor."""
+    try:
+        return _dispatch(runtime, text, follow_up)
+    except NothingChosenError:
+        return True
+    except (OSError, XcshError) as error:
+        runtime.host.say(describe(error), "error")
+        return False
+
+
+def _dispatch(runtime: Runtime, text: str, follow_up: bool) -> bool:
+    live, line = runtime.live, text.strip()
+    name, *argument = line.split(maxsplit=1) or [""]
+    if text.startswith("/") and name[1:].replace("-", "").isalpha():
+        if name not in COMMANDS:
+            raise XcshError(f"There is no {name}; /help lists the commands, and a space before it sends it.")
+        COMMANDS[name][0](runtime, "".join(argument))
+    elif text.startswith("!") and line.strip("!"):
+        live.begin().run_command(line.removeprefix("!").removeprefix("!"), hidden=line.startswith("!!"))
+    elif not line:
+        pass
+    elif live.turn and live.turn.awaiting and not follow_up:
+        # A whole line, not a key: the question may arrive in the middle of typing. Other words mean no.
+        live.approve_all = line.lower() in ("a", "always")
+        if line.lower() not in _ANSWERS:
+            live.prompt(line)
+        live.turn.answer(_ANSWERS.get(line.lower(), False))
+    elif not live.model and not live.read_only:
+        runtime.host.say(
+            f"No model is set up: export ANTHROPIC_API_KEY or OPENAI_API_KEY, or write "
+            f"{paths.tilde(runtime.registry.file)} (see xcsh man).\n"
+            "Or /open hands this session to the agent that owns it.",
+            "error",
+        )
+        return False
+    else:
+        live.prompt(text.strip("\n").rstrip(), follow_up=follow_up)
+    return True
+
+
+def _choose(runtime: Runtime, title: str, options: list[str], selected: int, how: str) -> int:
+    if not runtime.host.can_ask:
+        raise XcshError(f"Choosing needs a terminal; use {how}.")
+    answer = runtime.host.choose(title, options, selected)
+    if answer is None:
+        raise NothingChosenError
+    return answer
+
+
+def _fork(runtime: Runtime, entry_id: str) -> None:
+    if not entry_id:
+        prompts = [entry for entry in runtime.live.context.branch if entry.role == "user"]
+        if not prompts:
+            raise XcshError("There is no prompt to fork from yet.")
+        lines = [first_line(text_of(entry.message)) for entry in prompts]
+        entry_id = prompts[_choose(runtime, "Fork before", lines, len(lines) - 1, "/fork ENTRY")].id
+    runtime.fork(entry_id, "before")
+
+
+def _import(runtime: Runtime, path: str) -> None:
+    if not path:
+        raise XcshError("Give the file: /import FILE")
+    runtime.import_file(path.strip("'\""))
+
+
+def _tree(runtime: Runtime, _: str) -> None:
+    from xcsh.session.outline import Outline
+
+    live = runtime.live
+    if live.turn:
+        live.check_idle()
+    outline = Outline(live.session)
+    if not outline or not runtime.host.can_ask:
+        runtime.host.say("\n".join(outline) or "Nothing has been said yet.", "plain")
+        return
+    index = runtime.host.choose("Tree (* is the active branch)", outline, outline.current)
+    if index is None or (index == outline.current and outline.entries[index].role != "user"):
+        return
+    entry = outline.entries[index]
+    live.writer.move_leaf(entry.parent if entry.role == "user" else entry.id)
+    live.history_rewritten()
+    notice = runtime.restore_settings()
+    runtime.host.say(f"Moved; the next prompt branches from here. {notice}".strip())
+    if entry.role == "user":
+        runtime.host.return_text(text_of(entry.message))
+
+
+def _model(runtime: Runtime, name: str) -> None:
+    live = runtime.live
+    live.check_writable()
+    if not name:
+        from xcsh.runtime.discovery import model_names
+
+        names = model_names(runtime.registry, runtime.host)
+        if not names:
+            live.require_model()
+        current = live.model.name if live.model else ""
+        names = names if current in names or not current else [current, *names]
+        name = names[_choose(runtime, "Model", names, names.index(current) if current else 0, "/model NAME")]
+    live.set_model(runtime.registry.require(name))
+    live.save(settings_too=True)
+    runtime.host.say(f"Model: {name}")
+
+
+def _thinking(runtime: Runtime, level: str) -> None:
+    live = runtime.live
+    live.check_writable()
+    if not level:
+        levels = live.model.levels if live.model else list(LEVELS)
+        now = levels.index(live.thinking) if live.thinking in levels else 0
+        level = levels[_choose(runtime, "Thinking", levels, now, "/thinking LEVEL")]
+    if level not in LEVELS:
+        raise XcshError(f"The thinking levels are {', '.join(LEVELS)}.")
+    live.set_thinking(level)
+    live.save(settings_too=True)
+    runtime.host.say(f"Thinking: {live.thinking}" + f" (the model has no {level})" * (live.thinking != level))
+
+
+def _plan(runtime: Runtime, _: str) -> None:
+    live = runtime.live
+    live.check_writable()
+    live.set_planning(not live.planning)
+    live.save(settings_too=True)
+    runtime.host.say("Plan mode is on: the agent can only read." if live.planning else "Plan mode is off.")
+
+
+def _name(runtime: Runtime, name: str) -> None:
+    from xcsh.session.titles import rename
+
+    live = runtime.live
+    if name:
+        live.check_writable()
+        rename(live.writer, name)
+        live.history_rewritten(redraw=False)
+    runtime.host.say(f"Name: {live.title}" if live.title else "No name yet; give one with /name NAME.")
+
+
+def _session(runtime: Runtime, _: str) -> None:
+    live, session = runtime.live, runtime.live.session
+    messages = sum(entry.kind == "message" for entry in session.entries.values())
+    facts = {
+        "Name": live.title or "(none)",
+        "Id": session.id,
+        "File": session.path if session.stamp else "(not saved)",
+        "Folder": live.cwd,
+        "Agent": session.agent,
+        "Model": f"{live.model.name if live.model else '(none)'}, thinking {live.thinking}",
+        "Size": f"{count(messages, 'message')}, {len(live.context.entries)} in the context",
+    }
+    runtime.host.say("\n".join(f"{key:8}{value}" for key, value in facts.items()), "plain")
+
+
+def _export(runtime: Runtime, path: str) -> None:
+    from xcsh.view.export import export_file
+
+    runtime.host.say(f"Exported to {export_file(runtime.live.session, path.strip(chr(34) + chr(39)))}")
+
+
+def _compact(runtime: Runtime, focus: str) -> None:
+    runtime.live.require_model()
+    runtime.live.begin().compact(focus)
+
+
+def _retry(runtime: Runtime, _: str) -> None:
+    runtime.live.require_model()
+    if not runtime.live.context.entries:
+        raise XcshError("There is no prompt to send again.")
+    runtime.live.begin().converse()
+
+
+def _open(runtime: Runtime, _: str) -> None:
+    if not runtime.live.session.stamp:
+        raise XcshError("This session has no file to hand off; /resume another first.")
+    runtime.hand_off(runtime.live.session.path)
+
+
+def _help(runtime: Runtime, _: str) -> None:
+    lines = [f"{f'{name} {argument}':22}{meaning}" for name, (_, argument, meaning) in COMMANDS.items()]
+    lines.append(f"{'!COMMAND':22}run a command; with !! the model does not see it")
+    runtime.host.say("\n".join(lines), "plain")
+
+
+def _quit(runtime: Runtime, _: str) -> None:
+    runtime.finished = True
+
+
+COMMANDS: dict[str, tuple[Callable[[Runtime, str], object], str, str]] = {
+    "/resume": (
+        lambda runtime, target: runtime.resume(target or None),
+        "[TARGET]",
+        "switch to another session",
+    ),
+    "/new": (lambda runtime, _: runtime.new(), "", "start a new session"),
+    "/fork": (_fork, "[ENTRY]", "copy the session up to one of your prompts"),
+    "/clone": (lambda runtime, _: runtime.fork(runtime.live.session.leaf, "at"), "", "copy it as it is now"),
+    "/import": (_import, "FILE", "copy a session file into this project, and open it"),
+    "/tree": (_tree, "", "show the branches, and move to one"),
+    "/model": (_model, "[PROVIDER/ID]", "change the model"),
+    "/thinking": (_thinking, "[LEVEL]", "change the thinking level"),
+    "/plan": (_plan, "", "turn plan mode on or off"),
+    "/compact": (_compact, "[FOCUS]", "replace the older turns by a summary"),
+    "/retry": (_retry, "", "ask for the reply again"),
+    "/name": (_name, "[NAME]", "name the session"),
+    "/session": (_session, "", "show its id, file and size"),
+    "/export": (_export, "[FILE]", "write it as .html, .md or .jsonl"),
+    "/open": (_open, "", "hand it to the agent that owns it"),
+    "/help": (_help, "", "list the commands"),
+    "/quit": (_quit, "", "leave"),
+}
+
+
+def completions(runtime: Runtime, text: str) -> list[tuple[str, str]]:
+    """Whole lines that `text` could become, each with a description."""
+    name, space, start = text.partition(" ")
+    if not space:
+        return [
+            (n + " " * bool(takes), meaning)
+            for n, (_, takes, meaning) in COMMANDS.items()
+            if n.startswith(name)
+        ]
+    if name == "/resume":
+        from xcsh.catalog.recent import completions as sessions
+
+        found = sessions(runtime.stores, runtime.project, start)
+    else:
+        words = {"/thinking": LEVELS, "/model": [model.name for model in runtime.registry.available()]}
+        found = [(word, "") for word in words.get(name, ()) if word.startswith(start)]
+    return [(f"{name} {word}", meaning) for word, meaning in found]

@@ -1,0 +1,234 @@
+"""The picker without its screen: a query, its hits, a selection, and what can be done to a row."""
+
+from __future__ import annotations
+
+import time
+from itertools import islice
+
+from xcsh.catalog.query import Query
+from xcsh.catalog.row import UNCOUNTED
+from xcsh.catalog.search import Hit, search
+from xcsh.errors import XcshError, describe
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Generator, Iterator
+
+    from xcsh.catalog.listing import Catalog
+    from xcsh.catalog.row import Row
+    from xcsh.catalog.stores import Project
+    from xcsh.runtime.live import LiveSession
+
+_STAND_INS = 40
+
+
+class Finder:
+    """Loading and searching go on in `work`, a slice at a time. `only` limits the rows to some candidates."""
+
+    def __init__(
+        self,
+        catalog: Catalog,
+        project: Project,
+        *,
+        everywhere: bool = False,
+        only: list[Row] | None = None,
+        live: LiveSession | None = None,
+    ) -> None:
+        self.catalog, self.project, self.live = catalog, project, live
+        self.everywhere = everywhere or only is not None
+        self.only = only and {row.path for row in only}
+        self.current = live.session.path if live else ""
+        self.enter_opens = False
+        self.hits: list[Hit] = []
+        self.index = 0
+        self.notice = ""
+        self.rows: list[Row] = []
+        self.searched = 0  # steps of the search so far
+        self.query = Query("")
+        self._held = ""  # the path that the selection stays on
+        self._trashed: list[str] = []
+        self._stand_ins: list[Row] | None = None
+        self._search: Iterator[Hit | None] | None = None
+        self._found: list[Hit] = []
+        self._load: Generator[None, None, None] | None = None
+        self._listed_at = 0.0
+        self.reload()
+
+    @property
+    def loading(self) -> bool:
+        return self._load is not None
+
+    @property
+    def busy(self) -> bool:
+        return self._load is not None or self._search is not None
+
+    @property
+    def settled(self) -> bool:
+        """Whether the hits are for the present query and scope."""
+        return self._listed_at > 0 and self.hits is self._found
+
+    @property
+    def selected(self) -> Row | None:
+        return self.hits[self.index].row if self.hits else None
+
+    @property
+    def scope(self) -> Project | None:
+        return None if self.everywhere or self.query.names_folder else self.project
+
+    def close(self) -> None:
+        if self._load:
+            self._load.close()
+        self._load = None
+
+    def reload(self) -> None:
+        self.close()
+        scope = (
+            {self.catalog.rows[path].cwd for path in self.only if path in self.catalog.rows}
+            if self.only
+            else None
+        )
+        self._load = self.catalog.refreshing(self.scope if scope is None else scope)
+        self._search, self._stand_ins, self._listed_at = None, None, 0.0
+
+    def toggle_scope(self) -> None:
+        self._hold()
+        self.everywhere, self.only = not self.everywhere or bool(self.only), None
+        self.reload()
+
+    def set_query(self, text: str) -> None:
+        scope, self.notice, self._held, self.index = self.scope, "", "", 0
+        try:
+            self.query = Query(text, typing=True)
+        except XcshError as error:
+            self.notice, self.hits, self._search = describe(error), [], None
+            return
+        self.hits = []
+        if self.scope is not scope:
+            self.reload()
+        else:
+            self._start_search()
+            self.hits = self._found
+
+    def move(self, distance: int) -> None:
+        self.index = max(0, min(self.index + distance, len(self.hits) - 1))
+        self._hold()
+
+    def _hold(self) -> None:
+        self._held = self.selected.path if self.selected else ""
+
+    def work(self, seconds: float, enough: int = 0) -> None:
+        """Go on for about that long, or until there are `enough` hits."""
+        deadline = 0.0
+        while self.busy and not (0 < enough <= len(self.hits) and self.settled and not self.loading):
+            if self._search:
+                self._search_step()
+            elif self._load and next(self._load, False) is False:
+                self._load = None
+                self._list()
+            elif deadline and time.monotonic() > deadline and time.monotonic() > self._listed_at + 0.15:
+                self._list()
+                deadline += seconds
+            # The first step lists the stores, and does not count: stopping after it would show nothing.
+            deadline = deadline or time.monotonic() + seconds
+            if time.monotonic() > deadline and self._listed_at:
+                return
+
+    def _list(self) -> None:
+        self._listed_at = time.monotonic()
+        self.rows = self.catalog.sessions(self.scope)
+        if self.only:
+            self.rows = [row for row in self.rows if row.path in self.only]
+        elif self.loading:
+            self._add_stand_ins()
+        if not (self.loading and self.query.in_tools):
+            self._start_search()
+
+    def _add_stand_ins(self) -> None:
+        """While a first index is built, the newest sessions show from their heads alone."""
+        from xcsh.catalog.recent import heads, newest_first
+
+        if self._stand_ins is None:
+            unread = newest_first(self.catalog.unread)[: _STAND_INS * 8]
+            self._stand_ins = list(
+                islice(heads(self.catalog.stores, unread, self.scope, 1 << 16), _STAND_INS)
+            )
+        known = {row.path for row in self.rows if row.count != UNCOUNTED}
+        waiting = {row.path: row for row in self._stand_ins if row.path not in known}
+        self.rows = self.catalog.ordered(
+            [row for row in self.rows if row.path not in waiting] + [*waiting.values()]
+        )
+
+    def _start_search(self) -> None:
+        self._found, self.searched = [], 0
+        self._search = search(self.rows, self.query)
+
+    def _search_step(self) -> None:
+        assert self._search
+        for hit in self._search:
+            if hit is None:
+                self.searched += 1
+                break
+            self._found.append(hit)
+            if self.query.in_tools or not len(self._found) % 64:
+                break
+        else:
+            self._search = None
+        # A reload's hits replace the old ones only when whole, so that rows do not blink.
+        if self.hits is not self._found and (self._search is None or not self.hits):
+            kept = min(self.index, max(len(self._found) - 1, 0)) if self._held else 0
+            self.hits = self._found
+            self.index = next((i for i, hit in enumerate(self.hits) if hit.row.path == self._held), kept)
+
+    def _act(self, action: Callable[[], str]) -> None:
+        self._hold()
+        self.close()
+        try:
+            self.notice = action()
+        except (OSError, XcshError) as error:
+            self.notice = describe(error)
+        self.reload()
+
+    def rename(self, row: Row, name: str) -> None:
+        from xcsh.session.titles import rename, rename_file
+
+        def action() -> str:
+            if self.live and row.path == self.current and self.live.writer.persist:
+                rename(self.live.writer, name)
+                self.live.history_rewritten(redraw=False)
+            else:
+                rename_file(row.path, name)
+            return "Renamed."
+
+        self._act(action)
+
+    def toggle_pin(self, row: Row) -> None:
+        from xcsh.catalog import pins
+
+        def action() -> str:
+            pins.set_pinned(row.id, row.path, row.id not in self.catalog.pinned)
+            self.catalog.pinned = pins.load()
+            return "Pinned." if row.id in self.catalog.pinned else "Unpinned."
+
+        self._act(action)
+
+    def delete(self, row: Row, how_to_undo: str) -> None:
+        from xcsh.catalog import housekeeping
+
+        def action() -> str:
+            if row.path == self.current:
+                raise XcshError("This is the live session; switch to another before deleting it.")
+            self._trashed.append(housekeeping.delete(self.catalog, row.path))
+            return f"Moved to the trash; {how_to_undo}: {row.name}"
+
+        self._act(action)
+
+    def undo(self) -> None:
+        from xcsh.catalog import housekeeping
+
+        def action() -> str:
+            if not self._trashed:
+                return "Nothing to undo here; xcsh restore brings back older ones."
+            self._held = housekeeping.restore(self._trashed.pop())
+            return "Restored."
+
+        self._act(action)

@@ -1,0 +1,264 @@
+"""The one path by which the live session is made and replaced: ask, prepare, tear down, apply, rebind."""
+
+from __future__ import annotations
+
+import os
+
+from xcsh import paths
+from xcsh.agent.models import Registry
+from xcsh.catalog import bookmarks, targets
+from xcsh.catalog.stores import Project, Stores
+from xcsh.errors import XcshError, describe
+from xcsh.fields import text_of
+from xcsh.runtime.choosing import choose
+from xcsh.runtime.hooks import Hooks
+from xcsh.runtime.host import Listener
+from xcsh.runtime.live import LiveSession
+from xcsh.runtime.opening import Opener, Plan, Prepared
+from xcsh.session import copy
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from xcsh.agent.models import Model
+    from xcsh.catalog.handoff import HandOff
+    from xcsh.config import Settings
+    from xcsh.runtime.host import Host
+    from xcsh.runtime.options import Options
+
+
+class Runtime:
+    live: LiveSession
+
+    def __init__(self, options: Options, settings: Settings, host: Host) -> None:
+        self.options, self.settings, self.host = options, settings, host
+        self.stores = Stores(options.session_dir)
+        self.started = self.finished = False
+        self.handoff: HandOff | None = None
+        self.unsaved = False  # a session could not be written where it belongs
+        self._notices: list[tuple[str, str]] | None = None  # held while the transcript is being replaced
+
+    def _opener(self) -> Opener:
+        return Opener(self.options, self.stores, self.host, self.live.cwd if self.started else os.getcwd())
+
+    @property
+    def project(self) -> Project:
+        return self._opener().project
+
+    def start(self) -> None:
+        options, opener = self.options, self._opener()
+        plan: Plan | None
+        if options.fork is not None:
+            plan = opener.fork(self.path_of(options.fork))
+        elif options.resume is not False:
+            plan = self._resume_plan(None if options.resume is True else options.resume)
+        else:
+            plan = opener.continued() if options.continue_last else opener.new()
+        if plan is None:
+            return
+        self.registry = Registry()
+        model = self.registry.require(options.model) if options.model else None
+        self._notices = [(problem, "error") for problem in self.registry.problems]
+        self.hooks = Hooks(self._say)
+        prepared = plan.prepare()
+        try:
+            self._apply(prepared, "startup", None, model, options.thinking)
+        except BaseException:
+            prepared.abandon()
+            raise
+        self.started = True
+
+    def path_of(self, target: str) -> str:
+        if targets.is_path(target):
+            return targets.as_path(target)
+        return choose(self.host, self.stores, self.project, target)[0].path
+
+    def _resume_plan(self, target: str | None) -> Plan | None:
+        opener, live = self._opener(), self.live if self.started else None
+        row = None
+        if target is not None and targets.is_path(target):
+            path = targets.as_path(target)
+        else:
+            enter_opens = self.settings.enter == "open"
+            row, hand_off = choose(
+                self.host, self.stores, opener.project, target, enter_opens=enter_opens, live=live
+            )
+            path = row.path
+            if hand_off:
+                self.hand_off(path)
+                return None
+        if live and path == live.session.path and not live.read_only:
+            self.host.say("This is the live session already.")
+            return None
+        return opener.chosen(path, row.cwd, target or row.id) if row else opener.path(path)
+
+    def hand_off(self, path: str) -> None:
+        from xcsh.catalog.handoff import HandOff
+
+        ours = self.started and path == self.live.session.path and self.live.writer.persist
+        self.handoff = HandOff(path, self.stores.owner(path), self.settings.handoff, ours=ours)
+        self.finished = True
+
+    def resume(self, target: str | None) -> bool:
+        plan = self._resume_plan(target)
+        return plan is not None and self._replace(plan)
+
+    def new(self) -> bool:
+        return self._replace(self._opener().new("New session"))
+
+    def import_file(self, path: str) -> bool:
+        return self._replace(self._opener().imported(targets.as_path(path)))
+
+    def fork(self, entry_id: str | None, position: str) -> bool:
+        """`before` a user message, whose text goes to the editor; or `at` any entry."""
+
+        def prepare() -> Prepared:
+            source, opener = self.live.session, self._opener()
+            entry = source.entries.get(entry_id or "")
+            if entry is None or (position == "before" and entry.role != "user"):
+                raise XcshError("Invalid entry ID for forking")
+            branch = source.branch(entry.parent if position == "before" else entry.id)
+            prepared = opener.store_copy(copy.fork(source, opener.cwd, branch), source, "Forked session")
+            prepared.draft = text_of(entry.message) if position == "before" else ""
+            return prepared
+
+        return self._replace(Plan("fork", None, prepare), entry_id=entry_id, position=position)
+
+    def _replace(self, plan: Plan, **fork: object) -> bool:
+        old = self.live
+        previous = old.session.path if old.session.stamp else None
+        if fork:
+            allowed = self.hooks.emit("session_before_fork", **fork)
+        else:
+            reason = "new" if plan.reason == "new" else "resume"
+            allowed = self.hooks.emit("session_before_switch", reason=reason, target=plan.target)
+        if not allowed:
+            self.host.say("Cancelled by a hook; nothing has changed.")
+            return False
+        prepared = plan.prepare()
+        fallback = Prepared(old.writer, old.cwd)
+        fallback.read_only = old.read_only
+        self._notices = []
+        try:
+            self._tear_down(plan.reason, prepared.writer.session.path)
+            self._apply(prepared, plan.reason, previous)
+        except BaseException:
+            # The old file is still loaded and locked, so the same second half brings it back.
+            prepared.abandon()
+            self._apply(fallback, "resume", previous, old.model)
+            raise
+        fallback.writer.close()
+        return True
+
+    def _tear_down(self, reason: str, target: str | None) -> None:
+        live = self.live
+        live.listener = Listener()
+        live.writer.report = lambda notice: self._say(notice, "error")
+        if typed := live.abort():
+            self.host.return_text(typed)
+        while live.next_turn:
+            live.writer.append("message", message=live.next_turn.pop(0))
+        self._flush(live)
+        self.hooks.emit("session_shutdown", reason=reason, target=target)
+        self.host.before_invalidate()
+        live.dispose()
+
+    def _flush(self, live: LiveSession) -> None:
+        """Turns that their own file will not take go to a new one, wherever that can be written."""
+        try:
+            live.writer.flush()
+        except (OSError, XcshError) as error:
+            import tempfile
+
+            self.unsaved = True
+            for folder in (self.stores.folder_for(live.cwd), paths.user_dir("state", "rescued"), ""):
+                try:
+                    live.writer.save_elsewhere(folder or tempfile.mkdtemp(prefix="xcsh-"))
+                except OSError:
+                    continue
+                self._say(
+                    f"Not saved: {describe(error)}. The whole session is in {live.session.path}", "error"
+                )
+                return
+            raise XcshError(f"The last turns cannot be saved: {describe(error)}") from None
+
+    def _build(self, prepared: Prepared) -> LiveSession:
+        """The one factory."""
+        live = LiveSession(
+            prepared.writer, prepared.cwd, self.registry, self.host.inbox, read_only=prepared.read_only
+        )
+        live.approve_all = self.options.yes
+        marked = [live.session.path, live.session.stamp is None]
+
+        def bookmark_if_moved() -> None:
+            if live.session.stamp and marked != [live.session.path, False]:
+                marked[:] = live.session.path, False
+                self._bookmark(live)
+
+        live.on_saved = bookmark_if_moved
+        return live
+
+    def _bookmark(self, live: LiveSession) -> None:
+        if live.writer.persist:
+            bookmarks.write(live.cwd, live.session.path, fresh=live.session.stamp is None)
+
+    def _apply(
+        self,
+        prepared: Prepared,
+        reason: str,
+        previous: str | None,
+        model: Model | None = None,
+        level: str = "",
+    ) -> None:
+        if paths.can_enter(prepared.cwd):
+            os.chdir(prepared.cwd)
+        live = self.live = self._build(prepared)
+        if live.session.stamp or reason != "startup":  # starting and leaving without a word moves no bookmark
+            self._bookmark(live)
+        if reason != "startup":
+            self.hooks.emit("session_switch", reason=reason, previous=previous)
+        notice = self.restore_settings(model, level)
+        self.host.rebind(live)
+        held, self._notices = self._notices or [], None
+        for text, style in held:
+            self.host.say(text, style)
+        self.hooks.emit("session_start", reason=reason, previous=previous)
+        for note in filter(None, (notice, *prepared.notes)):
+            self.host.say(note)
+        if prepared.draft:
+            self.host.return_text(prepared.draft)
+
+    def restore_settings(self, model: Model | None = None, level: str = "") -> str:
+        """`model` and `level` overrule the branch. Returns a notice if its model cannot be used."""
+        live, registry = self.live, self.registry
+        named = self.options.model or self.settings.model
+        default = registry.find(named) if named else None
+        if named and not default:
+            self._say(f"The model in config.toml, {named}, is not set up.", "error")
+        notice = live.restore_settings(
+            model or default or registry.default(), self.options.thinking or self.settings.thinking
+        )
+        if model and model is not live.model:
+            live.set_model(model)
+        if level and level != live.thinking:
+            live.set_thinking(level)
+        return notice
+
+    def _say(self, text: str, style: str) -> None:
+        if self._notices is None:
+            self.host.say(text, style)
+        else:
+            self._notices.append((text, style))
+
+    def close(self) -> list[str]:
+        """Every way out ends here. Returns what the user should read once the screen is gone."""
+        if not self.started:
+            return []
+        self.started, self._notices = False, []
+        writer, unsent = self.live.writer, self.live.take_queued()
+        try:
+            self._tear_down("quit", None)
+        except XcshError as error:
+            self._notices.append((describe(error), "error"))
+        finally:
+            writer.close()
+        return [text for text, _ in self._notices] + [f"Not sent: {unsent}"] * bool(unsent)

@@ -1,0 +1,181 @@
+"""The live session: its file, its settings, its queues, and the turn that may be running."""
+
+from __future__ import annotations
+
+import time
+
+from xcsh.config import LEVELS
+from xcsh.errors import XcshError, describe
+from xcsh.fields import text_block
+from xcsh.runtime.host import Listener
+from xcsh.session.context import Context
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from xcsh.agent.client import Client
+    from xcsh.agent.models import Model, Registry
+    from xcsh.fields import Record
+    from xcsh.runtime.inbox import Inbox
+    from xcsh.runtime.turn import Turn
+    from xcsh.session.tree import Session
+    from xcsh.session.writer import Writer
+
+
+class StaleSessionError(XcshError):
+    pass
+
+
+class LiveSession:
+    def __init__(
+        self, writer: Writer, cwd: str, registry: Registry, inbox: Inbox, *, read_only: bool
+    ) -> None:
+        self._writer: Writer | None = writer
+        self.cwd, self.registry, self.inbox, self.read_only = cwd, registry, inbox, read_only
+        self.listener = Listener()
+        self.on_saved: Callable[[], None] = lambda: None
+        self.context = Context(writer.session)
+        self.title = writer.session.title
+        self.model: Model | None = None
+        self.thinking = "off"
+        self.approve_all = False
+        self.steering: list[str] = []
+        self.follow_ups: list[str] = []
+        self.next_turn: list[Record] = []  # the records of `!` commands
+        self.turn: Turn | None = None
+        self.failure = ""  # why the last turn ended badly
+        self.overflowed = False
+        self.client: Client | None = None
+        writer.report = self._changed_outside
+
+    @property
+    def writer(self) -> Writer:
+        if self._writer is None:
+            raise StaleSessionError("This session has been replaced.")
+        return self._writer
+
+    @property
+    def session(self) -> Session:
+        return self.writer.session
+
+    @property
+    def planning(self) -> bool:
+        return self.context.mode == "plan"
+
+    def dispose(self) -> None:
+        self.writer.report = lambda notice: None
+        self._writer = None
+
+    def restore_settings(self, fallback: Model | None, default_level: str) -> str:
+        """Take model and thinking level from the branch. Returns a notice if the model is another."""
+        stored, level = self.context.model, self.context.thinking
+        self.model = (stored and self.registry.find(stored)) or fallback
+        self.thinking = self._clamped(level if level in LEVELS else default_level)
+        if not stored and self.model:
+            self._note_model(self.model)
+        if level is None:
+            self.writer.append("thinking_level_change", thinkingLevel=self.thinking)
+        if stored and self.model and self.model.name != stored:
+            return f"Model {stored} is not set up here; using {self.model.name} instead."
+        return ""
+
+    def _clamped(self, level: str) -> str:
+        return self.model.clamp(level, upwards=self.session.agent == "pi") if self.model else level
+
+    def _note_model(self, model: Model) -> None:
+        self.writer.append("model_change", model=model.name, provider=model.provider, modelId=model.id)
+
+    def set_model(self, model: Model) -> None:
+        self.model = model
+        self._note_model(model)
+        wanted = self.context.thinking
+        self.thinking = self._clamped(wanted if wanted in LEVELS else self.thinking)
+
+    def set_thinking(self, level: str) -> None:
+        self.thinking = self._clamped(level)
+        self.writer.append("thinking_level_change", thinkingLevel=self.thinking)
+
+    def set_planning(self, on: bool) -> None:
+        data = {"data": {"planFilePath": "local://PLAN.md"}} if on else {}
+        self.writer.append("mode_change", mode="plan" if on else "none", **data)
+        self.history_rewritten(redraw=False)
+
+    def record(self, message: Record) -> None:
+        """Add a message and save it. If saving fails the user is told, and the next write tries again."""
+        message = {**message, "timestamp": message.get("timestamp") or round(time.time() * 1000)}
+        self.writer.append("message", message=message)
+        # A fresh failure gets a notice of its own, which says what to do about it.
+        self.listener.message_added(
+            {**message, "stopReason": ""} if message.get("stopReason") == "error" else message
+        )
+        self.save()
+
+    def save(self, *, settings_too: bool = False) -> None:
+        try:
+            self.writer.flush(settings_too=settings_too)
+            self.on_saved()
+        except (OSError, XcshError) as error:
+            self.listener.say(
+                f"Not saved yet: {describe(error)}. The turn is kept, and tried again.", "error"
+            )
+        self.context = Context(self.session)
+
+    def history_rewritten(self, *, redraw: bool = True) -> None:
+        self.context, self.title = Context(self.session), self.session.title
+        if self.client:
+            self.client.forget_thinking()
+        if redraw:
+            self.listener.history_changed()
+
+    def _changed_outside(self, notice: str) -> None:
+        self.history_rewritten()
+        self.listener.say(notice, "error")
+
+    def deliver(self, text: str) -> None:
+        while self.next_turn:
+            self.writer.append("message", message=self.next_turn.pop(0))
+        self.record({"role": "user", "content": [text_block(text)]})
+
+    def check_writable(self) -> None:
+        if self.read_only:
+            raise XcshError("This session is open for reading only; /clone gives you a copy to go on in.")
+
+    def check_idle(self) -> None:
+        self.check_writable()
+        if self.turn:
+            raise XcshError("The agent is at work; wait for it, or stop it first.")
+
+    def require_model(self) -> Model:
+        if self.model is None:
+            raise XcshError(
+                "No model is set up: export ANTHROPIC_API_KEY or OPENAI_API_KEY, or write models.json."
+            )
+        return self.model
+
+    def begin(self) -> Turn:
+        from xcsh.runtime.turn import Turn
+
+        self.check_idle()
+        return Turn(self)
+
+    def prompt(self, text: str, *, follow_up: bool = False) -> None:
+        self.check_writable()
+        self.require_model()
+        if self.turn:
+            (self.follow_ups if follow_up else self.steering).append(text)
+        else:
+            self.deliver(text)
+            self.begin().converse()
+
+    def take_queued(self) -> str:
+        typed = "\n\n".join(self.steering + self.follow_ups)
+        self.steering, self.follow_ups = [], []
+        return typed
+
+    def abort(self) -> str:
+        """Stop the turn, saving what it had. Returns the text that was still queued."""
+        typed = self.take_queued()
+        if self.turn:
+            self.turn.abort()
+        return typed

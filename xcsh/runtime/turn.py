@@ -1,0 +1,276 @@
+"""One turn of the agent, written as a generator that runs on the main thread.
+
+Each `yield` hands blocking work to a thread, or waits for the user. An abort is thrown in at that point,
+so the generator saves what it has at once, and whatever the thread does afterwards goes nowhere.
+"""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable, Generator
+from typing import TYPE_CHECKING
+
+from xcsh.agent import compaction, tools
+from xcsh.agent.cancel import Cancel
+from xcsh.agent.client import Client
+from xcsh.agent.exchange import ProviderError, Reply, Request
+from xcsh.agent.models import redact
+from xcsh.agent.shell import Command
+from xcsh.errors import describe
+from xcsh.fields import text_block, tool_calls
+from xcsh.session import blobs
+
+if TYPE_CHECKING:
+    from xcsh.fields import Record
+    from xcsh.runtime.live import LiveSession
+
+    Steps = Generator[Callable[[], object] | None, None, None]
+
+
+class _Aborted(BaseException):
+    pass
+
+
+class Turn:
+    def __init__(self, live: LiveSession) -> None:
+        self.live = live
+        self.activity = ""
+        self.reply: Reply | None = None
+        self.awaiting: Record | None = None  # the call that waits for the user's answer
+        self._client = live.client = live.client or Client(live.registry.secrets())
+        self._cancel = Cancel()
+        self._thread: threading.Thread | None = None
+        self._allowed = False
+        self._progress_due = False
+
+    def converse(self) -> None:
+        self._start(self._converse())
+
+    def run_command(self, line: str, *, hidden: bool) -> None:
+        self._start(self._run_command(line, hidden))
+
+    def compact(self, focus: str) -> None:
+        self._start(self._compact(focus))
+
+    def answer(self, allowed: bool) -> None:
+        self._allowed, self.awaiting = allowed, None
+        self._advance()
+
+    def abort(self) -> None:
+        self._cancel.fire()
+        if self._thread and self.activity.startswith("running"):
+            self._thread.join(0.5)  # a killed command is reaped, and a write that has begun is finished
+        self._advance(_Aborted())
+
+    def _start(self, steps: Steps) -> None:
+        self._steps = steps
+        self.live.turn, self.live.failure = self, ""
+        self._advance()
+
+    def _advance(self, error: BaseException | None = None) -> None:
+        live = self.live
+        try:
+            work = self._steps.throw(error) if error else next(self._steps)
+        except (StopIteration, _Aborted):
+            pass
+        except Exception as failure:
+            live.failure = self._explain(failure)
+            live.listener.say(live.failure, "error")
+        else:
+            if work:
+                self._thread = threading.Thread(target=self._work, args=[work], daemon=True)
+                self._thread.start()
+            return
+        live.turn = None
+        if typed := live.take_queued():
+            live.listener.return_text(typed)
+
+    def _work(self, work: Callable[[], object]) -> None:
+        failure = None
+        try:
+            work()
+        except Exception as error:
+            failure = error
+        self._post(lambda: self._advance(failure))
+
+    def _post(self, call: Callable[[], object]) -> None:
+        self.live.inbox.post(lambda: self._cancel.event.is_set() or call())
+
+    def _say(self, text: str) -> None:
+        self._post(lambda: self.live.listener.say(text))
+
+    def _progress(self) -> None:
+        """However fast tokens come, at most one call waits in the inbox."""
+
+        def show() -> None:
+            self._progress_due = False
+            self.live.listener.progressed()
+
+        if not self._progress_due:
+            self._progress_due = True
+            self._post(show)
+
+    def _explain(self, error: Exception) -> str:
+        text = redact(describe(error), self._client.secrets).rstrip(".")
+        if not isinstance(error, ProviderError):
+            return text
+        if error.overflow:
+            return f"The conversation no longer fits the model: {text}. /compact shortens it and tries again."
+        if error.http_status in (401, 403):
+            return f"The key was refused: {text}. Check the provider's key; your prompt is kept for /retry."
+        return f"{text}. Your prompt is kept for /retry."
+
+    def _converse(self) -> Steps:
+        live = self.live
+        while True:
+            message = yield from self._ask()
+            calls = tool_calls(message)
+            yield from self._use_tools(calls, cut_short=message["stopReason"] == "length")
+            if message["stopReason"] == "length":
+                calls = []
+            if not (calls or live.steering or live.follow_ups):
+                return
+            if live.steering or not calls:
+                self._deliver_queued()
+
+    def _deliver_queued(self) -> None:
+        live = self.live
+        if not live.steering:
+            live.deliver(live.follow_ups.pop(0))
+        while live.steering:
+            live.deliver(live.steering.pop(0))
+
+    def _ask(self) -> Generator[Callable[[], object], None, Record]:
+        live, model = self.live, self.live.require_model()
+        context, path = live.context, live.session.path
+        system = tools.system_prompt(live.cwd, planning=live.planning)
+        request = Request(model, system, [], tools.declarations(planning=live.planning), live.thinking)
+        messages = (
+            blobs.with_images(message, path) if model.vision else message for message in context.messages()
+        )
+        self.activity, live.overflowed = "working", False
+        reply = self.reply = Reply(model)
+        stop = why = ""
+        try:
+            yield lambda: self._client.complete(
+                reply, request, messages, self._cancel, self._progress, self._say
+            )
+        except Exception as error:
+            stop, why = "error", redact(describe(error), self._client.secrets)
+            live.overflowed = isinstance(error, ProviderError) and error.overflow
+            raise
+        except _Aborted:
+            stop, why = "aborted", "Stopped by the user"
+            raise
+        finally:
+            self.reply = None
+            message = reply.message(stop, why)
+            live.record(message)
+            for call in tool_calls(message) if stop else ():
+                self._result(call, "Not run: the reply did not finish.", failed=True)
+        return message
+
+    def _use_tools(self, calls: list[Record], *, cut_short: bool) -> Steps:
+        skip = "Not run: the reply was cut off at the output limit." if cut_short else ""
+        for index, call in enumerate(calls):
+            run = tools.ToolRun(call, self.live.cwd, planning=self.live.planning)
+            try:
+                if refusal := skip or run.refusal:
+                    run.result = refusal, True
+                else:
+                    yield from self._use_tool(call, run)
+            except (_Aborted, Exception):
+                stopped = f"{run.command.output}\n[Stopped by the user.]".lstrip(), True
+                self._result(call, *(run.result or stopped), run.details)
+                for other in calls[index + 1 :]:
+                    self._result(other, "Not run: stopped by the user.", failed=True)
+                raise
+            assert run.result
+            self._result(call, *run.result, run.details)
+            if self.live.steering:
+                skip = "Not run: the user sent a message first."
+
+    def _use_tool(self, call: Record, run: tools.ToolRun) -> Steps:
+        if run.asks and not self.live.approve_all:
+            self.activity, self.awaiting = "waiting for you", call
+            self._post(self.live.listener.progressed)
+            yield None
+            if not self._allowed:
+                run.result = "The user did not allow this call.", True
+                return
+        self.activity = f"running {run.name}"
+        yield lambda: run.run(self._cancel)
+
+    def _result(self, call: Record, text: str, failed: bool, details: Record | None = None) -> None:
+        live = self.live
+        content = [text_block(redact(text, self._client.secrets))]
+        result = {
+            "role": "toolResult",
+            "toolCallId": call["id"],
+            "toolName": call["name"],
+            "content": content,
+        }
+        live.record({**result, **({"details": details} if details else {}), "isError": failed})
+        if details and live.session.agent == "omp":  # it takes its todos from this entry, not from our tool
+            live.writer.append("custom", customType="user_todo_edit", data={"phases": details["phases"]})
+            live.save()
+
+    def _run_command(self, line: str, hidden: bool) -> Steps:
+        live, command = self.live, Command(line, self.live.cwd)
+        self.activity = "running your command"
+        try:
+            yield lambda: command.run(self._cancel)
+        finally:
+            cancelled = self._cancel.event.is_set()
+            message = {
+                "role": "bashExecution",
+                "command": redact(line, self._client.secrets),
+                "output": redact(command.output, self._client.secrets),
+                **({} if cancelled or command.status is None else {"exitCode": command.status}),
+                "cancelled": cancelled,
+                "truncated": command.truncated,
+                "excludeFromContext": hidden,
+                "timestamp": round(time.time() * 1000),
+            }
+            live.next_turn.append(message)
+            live.listener.message_added(message)
+        yield from self._go_on(again=False)
+
+    def _compact(self, focus: str) -> Steps:
+        live, model, context = self.live, self.live.require_model(), self.live.context
+        entries = context.entries
+        prompts = [index for index, entry in enumerate(entries) if entry.role == "user"]
+        # The last exchange stays word for word, unless it is what fills the window.
+        cut = prompts[-1] if prompts and prompts[-1] else len(entries)
+        if (
+            sum(len(entry.line) for entry in entries[cut:])
+            > model.window * compaction.CHARACTERS_PER_TOKEN // 4
+        ):
+            cut = len(entries)
+        older = (message for entry in entries[:cut] for message in context.messages_of(entry))
+        summaries: list[str] = []
+        self.activity = "summarising"
+        yield lambda: summaries.append(
+            compaction.summarise(self._client, model, older, focus, self._cancel, self._say)
+        )
+        if not summaries[0]:
+            live.listener.say("There is nothing to compact.")
+            return
+        tokens = sum(len(entry.line) for entry in entries) // compaction.CHARACTERS_PER_TOKEN
+        kept = (
+            entries[cut].id if cut < len(entries) else live.writer.append("custom", customType="xcsh_cut").id
+        )
+        live.writer.append("compaction", summary=summaries[0], firstKeptEntryId=kept, tokensBefore=tokens)
+        live.save()
+        live.history_rewritten()
+        live.listener.say("Compacted. The whole conversation is still in the file.")
+        yield from self._go_on(again=live.overflowed)
+
+    def _go_on(self, *, again: bool) -> Steps:
+        """Send what was typed meanwhile."""
+        if self.live.steering or self.live.follow_ups:
+            self._deliver_queued()
+        elif not again:
+            return
+        yield from self._converse()
