@@ -1,0 +1,17 @@
+# fish completion for xcsh. The program knows the candidates; this only carries words to and fro.
+
+function __xcsh_complete
+    set -l words (commandline -opc)
+    set -l word (commandline -ct)
+    set -l offers (command xcsh __complete fish $words[2..] "$word" 2>/dev/null)
+    switch "$offers[1]"
+        case :files
+            __fish_complete_path "$word"
+        case :dirs
+            __fish_complete_directories "$word"
+        case '*'
+            string join -- \n $offers
+    end
+end
+
+complete --command xcsh --no-files --keep-order --arguments '(__xcsh_complete)'

@@ -1,0 +1,1 @@
+"""Arguments, printing and exit statuses. Everything else is imported late."""

@@ -1,0 +1,150 @@
+"""The command line as two tables, which parsing, `--help` and completion all read.
+
+argparse would double the time of a completion.
+"""
+
+from __future__ import annotations
+
+from xcsh.config import LEVELS
+from xcsh.errors import UsageError
+from xcsh.runtime.options import Options
+
+# flag: its other spellings, the field that it sets, its value (in brackets if optional), what it does
+FLAGS: dict[str, tuple[tuple[str, ...], str, str, str]] = {
+    "--continue": (("-c",), "continue_last", "", "continue this terminal's last session"),
+    "--resume": (("-r", "--session"), "resume", "[TARGET]", "open that session, or the picker"),
+    "--fork": ((), "fork", "TARGET", "open a copy of that session, in this project"),
+    "--print": (("-p",), "prompt", "PROMPT", "take one turn and print the reply"),
+    "--no-session": ((), "no_session", "", "save nothing"),
+    "--model": ((), "model", "PROVIDER/ID", "use this model"),
+    "--thinking": ((), "thinking", "LEVEL", "use this thinking level"),
+    "--yes": ((), "yes", "", "let tools run without asking"),
+    "--cd": ((), "cd", "", "work in the folder of another project's session"),
+    "--recover": ((), "recover", "", "make a session at a path that is missing or has no header"),
+    "--version": ((), "version", "", "print the version"),
+    "--all": ((), "all", "", "every project"),
+    "--limit": ((), "limit", "N", "at most N sessions"),
+    "--json": ((), "json", "", "print JSON"),
+    "--format": ((), "format", "FORMAT", "md, html or jsonl"),
+    "--output": (("-o",), "output", "FILE", "write to this new file"),
+    "--list": ((), "list", "", "list what is in the trash"),
+    "--session-dir": ((), "session_dir", "DIR", "use this one folder in place of all stores"),
+    "--plain": ((), "plain", "", "line mode, with no escape codes"),
+    "--help": (("-h",), "help", "", "print this help"),
+}
+_EVERYWHERE = ("--session-dir", "--plain", "--help")
+_LISTING = ("--all", "--limit", "--json")
+
+# command: its arguments, its own flags, what it does
+COMMANDS: dict[str, tuple[tuple[str, ...], tuple[str, ...], str]] = {
+    "": ((), tuple(FLAGS)[: tuple(FLAGS).index("--all")], "start a new session, with the welcome list"),
+    "list": ((), _LISTING, "list this project's sessions"),
+    "search": (("QUERY...",), _LISTING, "list those that match, best first"),
+    "show": (("TARGET",), ("--json",), "print a session"),
+    "pick": ((), ("--all",), "choose a session and print its path"),
+    "open": (("[TARGET]",), ("--all",), "open a session in the agent that owns it"),
+    "import": (("FILE",), (), "copy a session file into this project"),
+    "export": (("TARGET",), ("--format", "--output"), "write a session as Markdown, HTML or JSONL"),
+    "rename": (("TARGET", "NAME..."), (), "name a session"),
+    "pin": (("TARGET",), (), "keep a session at the top of the list"),
+    "unpin": (("TARGET",), (), "undo pin"),
+    "rm": (("TARGET...",), (), "move sessions to the trash"),
+    "restore": (("[DELETED]",), ("--list",), "bring one back; by default the last one deleted"),
+    "move": (("OLD", "NEW"), (), "relink the sessions of a renamed project"),
+    "completions": (("SHELL",), (), "print the completion script for bash, zsh or fish"),
+    "man": ((), (), "show the manual"),
+}
+CHOICES = {"LEVEL": LEVELS, "FORMAT": ("md", "html", "jsonl"), "SHELL": ("bash", "zsh", "fish")}
+
+
+def flags_of(command: str) -> tuple[str, ...]:
+    return COMMANDS[command][1] + _EVERYWHERE
+
+
+def flag_named(spelling: str) -> str:
+    return next((flag for flag, (others, *_) in FLAGS.items() if spelling in (flag, *others)), "")
+
+
+def is_flag(word: str) -> bool:
+    return word.startswith("-") and len(word) > 1
+
+
+def read(arguments: list[str], options: Options) -> list[str]:
+    """Fill `options` without judging the whole. Returns the flags that were given."""
+    given, rest = [], arguments[::-1]
+    while rest:
+        word = rest.pop()
+        if word == "--":
+            options.words += rest[::-1]
+            break
+        if not is_flag(word):
+            if word in COMMANDS and word and not options.command and not options.words:
+                options.command = word
+            else:
+                options.words.append(word)
+            continue
+        spelling, equals, value = word.partition("=")
+        if not (flag := flag_named(spelling)):
+            raise UsageError(f"Unknown option {spelling}; see xcsh --help.")
+        _, field, takes, _ = FLAGS[flag]
+        if equals and not takes:
+            raise UsageError(f"{spelling} takes no value.")
+        follows = bool(takes and not equals and rest and not flag_named(rest[-1].partition("=")[0]))
+        if takes and not (equals or follows or takes.startswith("[")):
+            raise UsageError(f"{spelling} needs a {takes}.")
+        setattr(options, field, rest.pop() if follows else value if equals else True)
+        given.append(flag)
+    return given
+
+
+def parse(arguments: list[str]) -> Options:
+    options = Options()
+    given = read(arguments, options)
+    command, words = options.command, options.words
+    if options.help or options.version:
+        return options
+    if not command and words:
+        raise UsageError(f'Unknown command "{words[0]}"; see xcsh --help, or give a prompt with -p.')
+    for flag in given:
+        if flag not in flags_of(command):
+            raise UsageError(f"{flag} does not go with {f'xcsh {command}'.strip()}; see xcsh --help.")
+    takes = COMMANDS[command][0]
+    most = len(words) if takes and takes[-1].endswith("...") else len(takes)
+    if not sum(not name.startswith("[") for name in takes) <= len(words) <= most:
+        raise UsageError(f"Usage: {usage(command)}")
+    if len({"--continue", "--resume", "--fork"} & set(given)) > 1:
+        raise UsageError("Give only one of --continue, --resume and --fork.")
+    values = [(FLAGS[flag][2], getattr(options, FLAGS[flag][1])) for flag in given]
+    for name, value in values + list(zip(takes, words, strict=False)):
+        _check(name, value)
+    return options
+
+
+def _check(name: str, value: str) -> None:
+    if name in CHOICES and value not in CHOICES[name]:
+        raise UsageError(f'"{value}" is not a {name.lower()}; use {", ".join(CHOICES[name])}.')
+    if name == "N" and not (value.isdecimal() and len(value) < 18):
+        raise UsageError(f'--limit needs a whole number, not "{value}".')
+    if name in ("DIR", "FILE", "OLD", "NEW") and not value:
+        raise UsageError(f"{name} is empty; give a path.")
+
+
+def usage(command: str) -> str:
+    takes, flags, _ = COMMANDS[command]
+    shown = [f"[{flag} {FLAGS[flag][2]}".strip() + "]" for flag in flags] if command else ["[OPTION...]"]
+    return " ".join(filter(None, ["xcsh", command, *takes, *shown]))
+
+
+def help_text(command: str) -> str:
+    lines = [f"Usage: {usage(command)}", "", f"{COMMANDS[command][2].capitalize()}."]
+    if not command:
+        lines[2] = "Find, resume and switch the sessions of pi, oh-my-pi and xcsh."
+        lines += ["", "Commands:"]
+        lines += [
+            f"  {' '.join([name, *takes]):26}{does}" for name, (takes, _, does) in COMMANDS.items() if name
+        ]
+    lines += ["", "Options:"]
+    for flag in flags_of(command):
+        others, _, takes, does = FLAGS[flag]
+        lines.append(f"  {', '.join(sorted([*others, flag], key=len)) + ' ' + takes:34}{does}")
+    return "\n".join([*lines, "", "TARGET is a path, an id prefix or an exact name. xcsh man has the rest."])

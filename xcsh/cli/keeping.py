@@ -1,0 +1,85 @@
+"""The commands that keep a store tidy."""
+
+from __future__ import annotations
+
+import os
+
+from xcsh.catalog import housekeeping, pins, scan, targets
+from xcsh.catalog.listing import Catalog
+from xcsh.catalog.stores import Stores
+from xcsh.cli import printing
+from xcsh.errors import XcshError
+from xcsh.text import count, first_line, one_line
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from xcsh.catalog.row import Row
+    from xcsh.runtime.options import Options
+
+
+def _session(options: Options, target: str) -> Row:
+    return scan.required(printing.path_of(options, target), "")
+
+
+def run_import(options: Options) -> None:
+    from xcsh.runtime.host import Host
+    from xcsh.runtime.opening import Opener
+
+    opener = Opener(options, Stores(options.session_dir), Host(can_ask=False), os.getcwd())
+    prepared = opener.imported(targets.as_path(options.words[0])).prepare()
+    prepared.writer.close()
+    printing.warn(prepared.notes[0])
+    printing.print_path(prepared.writer.session.path)
+
+
+def run_rename(options: Options) -> None:
+    from xcsh.session.titles import rename_file
+
+    target, *words = options.words
+    rename_file(printing.path_of(options, target), " ".join(words))
+    print(f"Renamed to {one_line(' '.join(words))}")
+
+
+def run_pin(options: Options) -> None:
+    row = _session(options, options.words[0])
+    pins.set_pinned(row.id, row.path, options.command == "pin")
+    print(f"{options.command.capitalize()}ned {first_line(row.name, 60)}")
+
+
+run_unpin = run_pin
+
+
+def run_rm(options: Options) -> None:
+    rows = {row.path: row for row in (_session(options, target) for target in options.words)}
+    catalog = Catalog(Stores(options.session_dir))
+    for row in rows.values():
+        housekeeping.delete(catalog, row.path)
+        print(f"Moved to the trash: {first_line(row.name, 60)} (xcsh restore {one_line(row.id)})")
+
+
+def run_restore(options: Options) -> None:
+    rows = housekeeping.trash()
+    if options.list:
+        for row in rows:
+            print(f"{one_line(row.id)}  {first_line(row.name, 60)}  {one_line(row.cwd)}")
+        return
+    if options.words:
+        target = options.words[0]
+        if targets.is_path(target):
+            rows = [row for row in rows if housekeeping.origin(row.path) == targets.as_path(target)]
+        else:
+            rows = [row for row in rows if row.id == target] or (
+                targets.matching(rows, target) if target else []
+            )
+        if len({row.id for row in rows}) > 1:
+            raise XcshError(f'Session "{target}" is ambiguous; xcsh restore --list shows the ids.')
+        if not rows:
+            raise targets.not_found(target)
+    if not rows:
+        raise XcshError("The trash is empty.")
+    printing.print_path(housekeeping.restore(rows[0].path))
+
+
+def run_move(options: Options) -> None:
+    moved = housekeeping.move(Catalog(Stores(options.session_dir)), *options.words)
+    print(f"Relinked {count(moved, 'session')}.")

@@ -1,0 +1,72 @@
+"""The entry point: one command in, one status out, and never a traceback."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+
+from xcsh.errors import XcshError, describe
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
+
+_MODULES = {
+    "reading": ("list", "search", "show", "export"),
+    "keeping": ("import", "rename", "pin", "unpin", "rm", "restore", "move"),
+    "interactive": ("", "pick", "open"),
+    "shipped": ("completions", "man"),
+}
+
+
+def run() -> NoReturn:
+    gc.disable()  # collecting while modules and rows load costs a tenth of start-up, and frees nothing
+    for fd, name in enumerate(("stdin", "stdout", "stderr")):
+        if getattr(sys, name) is None:  # or the first file opened would take the stream's number
+            setattr(sys, name, open(os.open(os.devnull, os.O_RDWR), "rw"[fd > 0]))  # noqa: SIM115
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    status = main(sys.argv[1:])
+    os._exit(status)  # all is flushed, and freeing it object by object would only keep the user waiting
+
+
+def main(arguments: list[str]) -> int:
+    try:
+        try:
+            return _dispatch(arguments)
+        finally:
+            sys.stdout.flush()
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        return 0  # the reader has what it wanted, as with `| head`
+    except SystemExit as signalled:
+        return signalled.code if isinstance(signalled.code, int) else 1
+    except Exception as error:
+        try:
+            print(describe(error), file=sys.stderr, flush=True)
+        except OSError:
+            pass  # the terminal has closed
+        return error.status if isinstance(error, XcshError) else 1
+
+
+def _dispatch(arguments: list[str]) -> int:
+    if arguments[:1] == ["__complete"] and len(arguments) > 1:
+        from xcsh.cli.complete import complete
+
+        sys.stdout.writelines(f"{line}\n" for line in complete(arguments[1], arguments[2:]))
+        return 0
+    if os.environ.get("XCSH_HANDOFF") in (str(os.getpid()), str(os.getppid())) and arguments[:1] == [
+        "--resume"
+    ]:
+        raise XcshError("The hand-off command leads back to this program; set handoff.xcsh in config.toml.")
+    from xcsh import __version__
+    from xcsh.cli import grammar
+
+    options = grammar.parse(arguments)
+    if options.help or options.version:
+        print(grammar.help_text(options.command) if options.help else f"xcsh {__version__}")
+        return 0
+    name = next(name for name, commands in _MODULES.items() if options.command in commands)
+    module = __import__(f"xcsh.cli.{name}", fromlist=[""])
+    return getattr(module, f"run_{options.command or 'session'}")(options) or 0

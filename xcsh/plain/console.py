@@ -1,0 +1,87 @@
+"""Lines in and out, with no escape codes. The terminal, or Emacs, does the editing."""
+
+from __future__ import annotations
+
+import os
+import select
+
+from xcsh import terminal
+from xcsh.text import clean
+from xcsh.view import cells
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+    from typing import TextIO
+
+    from xcsh.runtime.inbox import Inbox
+    from xcsh.view.cells import Line
+
+_PASTE_SECONDS = 0.02
+
+
+class Console:
+    def __init__(self, inbox: Inbox, output: TextIO) -> None:
+        self._inbox, self._output = inbox, output
+        self._typed = b""
+        self._mid_line = False
+        self.ended = False
+
+    @property
+    def columns(self) -> int:
+        return max(terminal.size(self._output.fileno())[0] - 1, 10)
+
+    def write(self, text: str) -> None:
+        if text := terminal.steady(clean(text)):
+            self._output.write(text)
+            self._output.flush()
+            self._mid_line = not text.endswith("\n")
+
+    def end_line(self) -> None:
+        self.write("\n" * self._mid_line)
+
+    def print(self, text: str) -> None:
+        self.end_line()
+        self.write(text + "\n")
+
+    def show(self, lines: Iterable[Line]) -> None:
+        if texts := [cells.render(line, styled=False) for line in lines]:
+            self.print("\n".join(texts))
+
+    def wait(self, done: Callable[[], bool]) -> None:
+        while not done():
+            select.select([self._inbox], [], [])
+            self._inbox.drain()
+
+    def read(self, prompt: str, until: Callable[[], bool] = lambda: False) -> str | None:
+        """A line; or None, at the end of input or once `until` holds. The inbox runs meanwhile."""
+        if prompt:
+            self.end_line()
+            self.write(prompt)
+        while b"\n" not in self._typed and not self.ended:
+            if until():
+                return None
+            ready = select.select([0, self._inbox.fileno()], [], [])[0]
+            self._inbox.drain()
+            if 0 in ready:
+                self._fill()
+        line, newline, self._typed = self._typed.partition(b"\n")
+        if not (line or newline):
+            return None
+        self._mid_line = self._mid_line and not os.isatty(0)
+        return clean(line.decode(terminal.encoding(), "replace"))
+
+    def rest_of_paste(self) -> str:
+        """Lines that came together with the one just read."""
+        while not self.ended and select.select([0], [], [], _PASTE_SECONDS)[0]:
+            self._fill()
+        rest, self._typed = self._typed, b""
+        return clean(rest.decode(terminal.encoding(), "replace"))
+
+    def _fill(self) -> None:
+        try:
+            data = os.read(0, 1 << 16)
+        except OSError:
+            data = b""
+        self._typed += data
+        self.ended = not data

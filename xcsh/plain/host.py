@@ -1,0 +1,158 @@
+"""Line mode as the runtime's host."""
+
+from __future__ import annotations
+
+import os
+
+from xcsh.fields import blocks, string
+from xcsh.plain import lists
+from xcsh.plain.console import Console
+from xcsh.runtime.host import Host
+from xcsh.view import listing
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+    from typing import TextIO
+
+    from xcsh.catalog.row import Row
+    from xcsh.fields import Record
+    from xcsh.runtime.finder import Finder
+    from xcsh.view.cells import Line
+
+_SHOWN_ON_OPENING = 200
+
+
+class LineHost(Host):
+    def __init__(self, output: TextIO) -> None:
+        super().__init__(can_ask=os.isatty(0))
+        self.console = Console(self.inbox, output)
+        self._streamed = 0  # how much of the reply's text is out
+        self._asked: Record | None = None
+        self._typed = self._draft = ""
+        self._todos: list[Record] = []
+
+    def choose(self, title: str, options: Sequence[str], selected: int = 0) -> int | None:
+        return lists.choose(self.console, title, options, selected)
+
+    def pick(self, finder: Finder) -> str:
+        return lists.pick(self.console, finder)
+
+    def wait(self, done: Callable[[], bool]) -> None:
+        self.console.wait(done)
+
+    def close(self) -> None:
+        try:
+            self.console.end_line()
+        except OSError:
+            pass  # the terminal has closed
+
+    def say(self, text: str, style: str = "note") -> None:
+        self.console.print(text)
+
+    def return_text(self, text: str) -> None:
+        self._draft = "\n\n".join(filter(None, (text, self._draft)))
+
+    def history_changed(self) -> None:
+        from xcsh.view import status, transcript
+
+        assert self.live
+        context, lines, self._streamed, self._todos = self.live.context, list["Line"](), 0, []
+        entries = list(context.entries)
+        while entries and len(lines) < _SHOWN_ON_OPENING:
+            for message in reversed(context.messages_of(entries.pop())):
+                lines[:0] = transcript.message_lines(message, self.console.columns)
+        if entries:
+            self.say(f"({len(entries)} earlier messages are not shown; xcsh show prints them all.)")
+        self.console.show(lines)
+        self._show_todos()
+        if context.entries:
+            self.say(f"\n[{status.name(self.live)} · {status.settings(self.live)}]")
+
+    def _show_todos(self) -> None:
+        from xcsh.view.transcript import todo_lines
+
+        if self.live and self.live.context.todos != self._todos:
+            self._todos = self.live.context.todos
+            self.console.show(todo_lines(self._todos))
+
+    def progressed(self) -> None:
+        from xcsh.runtime.commands import APPROVAL
+        from xcsh.view.transcript import approval_lines
+
+        turn = self.live and self.live.turn
+        if turn and turn.reply:
+            self._stream(list(turn.reply.blocks))
+        elif turn and turn.awaiting and turn.awaiting is not self._asked:
+            self._asked = turn.awaiting
+            self.console.show(approval_lines(turn.awaiting, self.console.columns))
+            self.say(APPROVAL)
+
+    def _stream(self, content: list[Record]) -> None:
+        text = "\n".join(string(block.get("text")) for block in content if block.get("type") == "text")
+        if text[self._streamed :]:
+            self.write_reply(text[self._streamed :], first=not self._streamed)
+        self._streamed = len(text)
+
+    def write_reply(self, text: str, *, first: bool) -> None:
+        if first:
+            self.console.end_line()
+        self.console.write("agent  " * first + text)
+
+    def message_added(self, message: Record) -> None:
+        from xcsh.view.transcript import message_lines
+
+        if message.get("role") == "assistant":
+            self._stream(blocks(message))
+            self._streamed = 0
+            message = {**message, "content": [b for b in blocks(message) if b.get("type") != "text"]}
+        if message.get("role") != "user" or not self.can_ask:  # the terminal has shown what was typed
+            self.console.show(filter(None, message_lines(message, self.console.columns)))
+
+    def converse(self, welcome: list[Row] | None) -> None:
+        assert self.runtime
+        if welcome is not None:
+            how = "A number opens that session; /resume searches them all; /help lists the commands."
+            self.console.show(listing.welcome_lines(welcome, self.runtime.live.cwd, how))
+        paths = {str(number): row.path for number, row in enumerate(welcome or [], 1)}
+        while not self.runtime.finished:
+            try:
+                if (line := self._next_line()) is not None:
+                    self._submit(f"/resume {paths[line.strip()]}" if line.strip() in paths else line)
+                    paths = {} if self.runtime.live.context.entries else paths
+                elif self.console.ended:
+                    self.wait(self._settled)
+                    return
+            except KeyboardInterrupt:
+                if not self.runtime.live.turn:
+                    raise
+                self.return_text(self.runtime.live.abort())
+
+    def _settled(self) -> bool:
+        return not (self.live and self.live.turn and not self.live.turn.awaiting)
+
+    def _next_line(self) -> str | None:
+        if not self.can_ask:  # piped lines are taken one turn at a time
+            self.wait(self._settled)
+        if not self._settled():
+            return self.console.read("", until=self._settled)
+        self._show_todos()
+        if self._draft:
+            self.say(f"Not sent; Enter alone sends it:\n{self._draft}")
+        return self.console.read("> ")
+
+    def _submit(self, line: str) -> None:
+        from xcsh.runtime import commands
+
+        assert self.runtime
+        is_command = line.startswith(("/", "!"))
+        if not is_command:
+            if (
+                self.can_ask
+                and line.strip()
+                and not (self.live and self.live.turn and self.live.turn.awaiting)
+            ):
+                line = f"{line}\n{self.console.rest_of_paste()}"
+            line, self._draft = line if line.strip() else self._draft, ""
+        if not commands.submit(self.runtime, line) and not is_command:
+            self._draft = line.rstrip()

@@ -1,0 +1,118 @@
+"""Numbered lists with search and paging: the picker, and the smaller choices."""
+
+from __future__ import annotations
+
+from xcsh.text import fold
+from xcsh.view import cells, listing
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from xcsh.plain.console import Console
+    from xcsh.runtime.finder import Finder
+
+PAGE = 15
+_PICKER_HELP = """\
+NUMBER          choose that session       :open NUMBER         open it in its own agent
+WORDS           search (/ before digits)  :show NUMBER         preview it
+Enter, :back    next page, previous page  :rename NUMBER NAME  name it
+:all            this project, or all      :pin NUMBER          pin or unpin it
+q               cancel                    :rm NUMBER, :undo    move it to the trash, and back"""
+
+
+def _number(text: str, total: int) -> int | None:
+    return int(text) - 1 if text.isdecimal() and len(text) < 10 and 0 < int(text) <= total else None
+
+
+def _turned(top: int, line: str, total: int) -> int:
+    if line == ":back":
+        return max(0, top - PAGE)
+    return top + PAGE if top + PAGE < total else 0
+
+
+def choose(console: Console, title: str, options: Sequence[str], selected: int) -> int | None:
+    shown: Sequence[int] = range(len(options))
+    top = selected // PAGE * PAGE
+    while True:
+        console.print(title)
+        for index in shown[top : top + PAGE]:
+            console.print(cells.clip(f"{index + 1:3}  {options[index]}", console.columns))
+        more = ", Enter or :back for more" * (len(shown) > PAGE)
+        line = console.read(f"Number, words to filter{more}, or q: ")
+        if line is None or (line := line.strip()) == "q":
+            return None
+        if (number := _number(line, len(options))) is not None:
+            return number
+        if line in ("", ":back"):
+            top = _turned(top, line, len(shown))
+        else:
+            words, top = fold(line).split(), 0
+            found = [i for i, option in enumerate(options) if all(word in fold(option) for word in words)]
+            shown = found or range(len(options))
+
+
+def pick(console: Console, finder: Finder) -> str:
+    top, changed = 0, True
+    while True:
+        if changed:
+            top = _show_page(console, finder, top)
+        line = console.read("Number, words to search, Enter for more, ? or q: ")
+        if line is None or (line := line.strip()) in ("q", "/quit"):
+            return ""
+        changed = True
+        verb, number, name = [*line.split(maxsplit=2), "", "", ""][:3]
+        if line.isdecimal():
+            verb, number = ":choose", line
+        index = _number(number, len(finder.hits))
+        if line in ("", ":back"):
+            top = _turned(top, line, len(finder.hits))
+        elif line == ":all":
+            finder.toggle_scope()
+            top = 0
+        elif line == ":undo":
+            finder.undo()
+        elif verb in (":choose", ":open") and index is not None:
+            finder.index = index
+            return "open" if verb == ":open" else "accept"
+        elif verb in (":rename", ":pin", ":rm") and index is not None:
+            _change(finder, verb, index, name)
+        elif verb == ":show" and index is not None:
+            console.show(listing.preview_lines(finder.hits[index], console.columns, PAGE))
+            changed = False
+        elif line == "?" or verb.startswith(":"):
+            console.print(_PICKER_HELP)
+            changed = False
+        else:
+            finder.set_query(line.removeprefix("/"))
+            top = 0
+
+
+def _change(finder: Finder, verb: str, index: int, name: str) -> None:
+    row = finder.hits[index].row
+    if verb == ":rename":
+        finder.rename(row, name)
+    elif verb == ":pin":
+        finder.toggle_pin(row)
+    else:
+        finder.delete(row, ":undo undoes")
+
+
+def _show_page(console: Console, finder: Finder, top: int) -> int:
+    finder.work(1)
+    while finder.busy:
+        console.print(listing.heading(finder))
+        finder.work(2)
+    top = top if top < len(finder.hits) else 0
+    console.print(listing.heading(finder))
+    columns = console.columns - 5
+    for number, hit in enumerate(finder.hits[top : top + PAGE], top + 1):
+        marks = listing.live_marks(hit.row, finder)
+        line = listing.row_line(hit.row, finder.catalog, columns, with_folder=not finder.scope, marks=marks)
+        console.show([[("", f"{number:3}  "), *line]])
+        if hit.words:
+            console.show([[("", " " * 7), *listing.snippet_line(hit, columns - 2)]])
+    if notice := finder.notice or (not finder.hits and listing.empty_notice(finder, ":all")):
+        console.print(notice)
+    finder.notice = ""
+    return top

@@ -1,0 +1,139 @@
+"""The session picker."""
+
+from __future__ import annotations
+
+from xcsh.keys import label
+from xcsh.text import one_line
+from xcsh.ui.editor import Editor
+from xcsh.ui.lists import ListView, marked
+from xcsh.view import cells, listing
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from xcsh.catalog.row import Row
+    from xcsh.keys import Keymap
+    from xcsh.runtime.finder import Finder
+    from xcsh.ui.display import Frame
+    from xcsh.view.cells import Line
+
+_SLICE_SECONDS = 0.006
+_TYPE_AHEAD_SECONDS = 5
+_SYNTAX = 'Search: words  "a phrase"  dir:PART  agent:pi  after:3d  before:2026-03-31  in:tools'
+
+
+class Picker(ListView):
+    place = "picker"
+
+    def __init__(self, keymap: Keymap, finder: Finder) -> None:
+        super().__init__(keymap)
+        self.finder = finder
+        self.outcome = ""
+        self._seen = False  # whether the hits for what has been typed were ever drawn
+        self._renaming: tuple[Row, Editor] | None = None
+        self._help_from: int | None = None
+
+    def work(self) -> bool:
+        self.finder.work(_SLICE_SECONDS)
+        return self.finder.busy
+
+    def press(self, key: str) -> None:
+        action, finder = self.action(key), self.finder
+        if self._renaming:
+            self._press_renaming(key, action, *self._renaming)
+        elif self._help_from is not None:
+            distance = self.distance(action)
+            self._help_from = max(0, self._help_from + distance) if distance else None
+        elif action in ("cancel", "help"):
+            self.done, self._help_from = action == "cancel", 0
+        elif action in ("scope", "undo"):
+            finder.toggle_scope() if action == "scope" else finder.undo()
+            self._seen = False
+        elif self.distance(action) or action in ("accept", "open", "rename", "pin", "delete"):
+            self._press_on_row(action)
+        else:
+            before = self.query.text
+            self.query.press(key, action)
+            if self.query.text != before:
+                finder.set_query(self.query.text)
+                self._seen = False
+
+    def _press_on_row(self, action: str) -> None:
+        finder = self.finder
+        if not self._seen:  # a key typed ahead means the row that the user would have seen
+            finder.work(_TYPE_AHEAD_SECONDS, enough=finder.index + self._page + 1)
+        row, finder.notice = finder.selected, ""
+        if row is None:
+            return
+        if action in ("accept", "open"):
+            self.outcome, self.done = action, True
+        elif action == "rename":
+            self._renaming = row, Editor(one_line(row.title))
+        elif action == "pin":
+            finder.toggle_pin(row)
+        elif action == "delete":
+            finder.delete(row, self.keymap.hints(undo="undoes") or "xcsh restore undoes")
+            self._seen = False
+        else:
+            finder.move(self.distance(action))
+
+    def _press_renaming(self, key: str, action: str, row: Row, name: Editor) -> None:
+        if action in ("accept", "cancel"):
+            self._renaming = None
+            if action == "accept":
+                self.finder.rename(row, name.text)
+        else:
+            name.press(key, action)
+
+    def render(self, columns: int, rows: int) -> Frame:
+        finder, keymap = self.finder, self.keymap
+        if self._help_from is not None:
+            texts = [_SYNTAX, "", *keymap.help("picker")]
+            self._help_from = min(self._help_from, max(0, len(texts) - rows))
+            return [[("", text)] for text in texts[self._help_from :]], None
+        scope = keymap.hints(scope="all projects" if finder.scope or finder.only else "this project")
+        heading = cells.spread([("bold", listing.heading(finder))], scope, columns)
+        editor, prompt = (self._renaming[1], "Name: ") if self._renaming else (self.query, "> ")
+        query, cursor = editor.render(prompt, columns, 1)
+        preview_rows = min(12, (rows - 4) // 3) if rows >= 14 else 0
+        height = max(1, rows - 3 - preview_rows - bool(preview_rows))
+        lines = [heading, *query, *_filled(self._rows(columns, height), height)]
+        if preview_rows:
+            preview = (
+                listing.preview_lines(finder.hits[finder.index], columns, preview_rows) if finder.hits else []
+            )
+            lines += [[("note", "─" * columns)], *_filled(preview, preview_rows)]
+        self._seen = bool(finder.hits) and finder.settled
+        return [*lines, self._footer()], cursor and (cursor[0], 1)
+
+    def _rows(self, columns: int, height: int) -> list[Line]:
+        finder = self.finder
+        if not finder.hits:
+            widen = label(self.keymap.keys["scope"][0]) if self.keymap.keys["scope"] else "--all"
+            return [] if finder.busy else [[("note", "  " + listing.empty_notice(finder, widen))]]
+        with_snippets = bool(finder.query.terms) and height > 1
+        lines = []
+        for index in self.window(finder.index, len(finder.hits), height // (1 + with_snippets)):
+            hit = finder.hits[index]
+            marks = listing.live_marks(hit.row, finder)
+            line = listing.row_line(
+                hit.row, finder.catalog, columns - 2, with_folder=not finder.scope, marks=marks
+            )
+            lines.append(marked(line, index == finder.index))
+            if with_snippets:
+                lines.append([("", "    "), *listing.snippet_line(hit, columns - 4)])
+        return lines
+
+    def _footer(self) -> Line:
+        finder = self.finder
+        if finder.notice:
+            return [("bold", one_line(finder.notice))]
+        if self._renaming:
+            return [("note", self.keymap.hints(accept="rename", cancel="cancel"))]
+        hand_off = f"open in {finder.selected.agent}" if finder.selected else "open"
+        accept = hand_off if finder.enter_opens else "resume"
+        meanings = {"accept": accept, "open": hand_off, "rename": "rename", "delete": "delete"}
+        return [("note", self.keymap.hints(**meanings, help="keys", cancel="cancel"))]
+
+
+def _filled(lines: list[Line], height: int) -> list[Line]:
+    return lines[:height] + [[]] * (height - len(lines))

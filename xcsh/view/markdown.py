@@ -1,0 +1,42 @@
+"""Light Markdown: headings, bullets, quotes, code and emphasis. The rest stays as it was written."""
+
+from __future__ import annotations
+
+import re
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from xcsh.view.cells import Line
+
+_INLINE = r"`([^`]{1,300})`|\*\*([^*\s][^*]{0,300})\*\*|(?<![\w*])\*([^*\s][^*]{0,300})(?<! )\*(?![\w*])"
+_INLINE_STYLES = ("", "code", "bold", "italic")
+
+
+def parse(text: str) -> Iterator[tuple[int, Line]]:
+    """Each line, with the indent that its wrapped rows take."""
+    fence = ""
+    for line in text.split("\n"):
+        body = line.lstrip()
+        indent = len(line) - len(body)
+        if body.startswith(fence) and not body.strip("`~ ") if fence else body.startswith(("```", "~~~")):
+            fence = "" if fence else body[: len(body) - len(body.lstrip(body[0]))]
+            yield 0, [("note", line)]
+        elif fence:
+            yield indent, [("code", line)]
+        elif body.startswith("#") and body.lstrip("#").startswith(" "):
+            yield 0, [("bold", body.lstrip("# "))]
+        elif body.startswith(("- ", "* ", "+ ")):
+            yield indent + 2, [("", " " * indent + "• "), *_inline(body[2:])]
+        elif body.startswith("> "):
+            yield 2, [("note", "│ "), *_inline(body[2:])]
+        else:
+            yield indent, _inline(line)
+
+
+def _inline(text: str) -> Line:
+    if "`" not in text and "*" not in text:
+        return [("", text)]
+    parts = re.split(_INLINE, text)
+    return [(_INLINE_STYLES[index % 4], part) for index, part in enumerate(parts) if part]
