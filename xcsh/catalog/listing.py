@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 
 from xcsh import files, paths
-from xcsh.catalog import pins
-from xcsh.catalog.cache import SHARDS, Cache, shard_of
-from xcsh.catalog.row import UNCOUNTED, Row
+from xcsh.catalog import cache, pins, sealed
+from xcsh.catalog.cache import SHARDS, shard_of
+from xcsh.catalog.index import Index
+from xcsh.catalog.row import UNCOUNTED, Row, key_of
 from xcsh.text import count
 
 TYPE_CHECKING = False
@@ -27,7 +28,8 @@ class Catalog:
         self.pinned = pins.load()
         self.progress = 1.0
         self.unread: dict[str, os.stat_result] = {}  # the files that the last refresh found changed
-        self._cache = Cache(paths.user_dir("cache", "sessions"))
+        self._folder = paths.user_dir("cache", "sessions")
+        self.index = Index(self._folder)
         self._shards: list[dict[str, Row]] = []
         self._ids: list[str] = []
 
@@ -42,7 +44,7 @@ class Catalog:
         Sessions whose cwd is in `scope` (None: all) are read whole; of the others the head is enough.
         """
         found = self.stores.files()
-        self._shards = self._shards or [self._cache.load(number) for number in range(SHARDS)]
+        self._shards = self._shards or [cache.load(self._folder, number) for number in range(SHARDS)]
         known = {path: row for shard in self._shards for path, row in shard.items()}
         self.rows, self._ids = {path: known[path] for path in found if path in known}, []
         stale: dict[int, list[str]] = {}
@@ -71,7 +73,7 @@ class Catalog:
 
         def update(number: int, *, reload: bool) -> Iterator[None]:
             if reload:
-                self._shards[number] = self._cache.load(number)
+                self._shards[number] = cache.load(self._folder, number)
             yield from self._update(number, {path: found[path] for path in stale[number]}, found, scope)
 
         def finish(number: int, *, reload: bool) -> Iterator[None]:
@@ -81,7 +83,7 @@ class Catalog:
             self.progress = 1 - sum(cost[other] for other in waiting) / total
             yield
 
-        self._cache.sweep()
+        sealed.sweep(self._folder)
         waiting = sorted(stale, key=cost.__getitem__, reverse=True)
         total = sum(cost.values()) or 1
         self.progress = 0.0
@@ -117,20 +119,30 @@ class Catalog:
                 row = scan.head(path, owner)
                 shard[path] = scan.summarise(path, owner) if row.count and row.cwd in scope else row
             yield
-        if shard != before and self._cache.save(number, shard.values()):
-            saved = self._cache.load(number)  # so that the text need not stay in memory
+        if withdrawn := {old.key for path, old in before.items() if _withdrawn(old, shard.get(path))}:
+            self.index.forget(withdrawn)
+        if shard != before and cache.save(self._folder, number, shard.values()):
+            saved = cache.load(self._folder, number)  # so that the text need not stay in memory
             for path, row in shard.items():
                 if (twin := saved.get(path)) and (twin.stamp, twin.count) == (row.stamp, row.count):
                     shard[path] = twin
         self._shards[number] = shard
 
+    def indexing(self, rows: list[Row]) -> Generator[None, None, None]:
+        """Make searching these rows quick, in short steps."""
+        for share in self.index.covering(rows, [row for shard in self._shards for row in shard.values()]):
+            self.progress = share
+            yield
+        self.progress = 1.0
+
     def forget(self, path: str) -> None:
         """Take a deleted session's text out of the cache now."""
         number = shard_of(path)
-        shard = self._cache.load(number)
-        if shard.pop(path, None):
-            self._cache.save(number, shard.values())
-        self._cache.sweep(older_than=0)
+        shard = cache.load(self._folder, number)
+        if row := shard.pop(path, None):
+            self.index.forget({row.key})
+            cache.save(self._folder, number, shard.values())
+        sealed.sweep(self._folder, older_than=0)
         self.rows.pop(path, None)
         if self._shards:
             self._shards[number].pop(path, None)
@@ -176,3 +188,8 @@ def _fresh(row: Row | None, status: os.stat_result, scope: Container[str] | None
     if row is None or row.stamp != files.stamp(status):
         return False
     return row.count != UNCOUNTED or (scope is not None and row.cwd not in scope)
+
+
+def _withdrawn(old: Row, new: Row | None) -> bool:
+    """Whether text that the cache held is no longer in the file."""
+    return old is not new and old.text_size > 0 and (not new or key_of(new.text(0, old.text_size)) != old.key)

@@ -8,7 +8,9 @@ from xcsh.text import fold
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator
+
+    from xcsh.catalog.index import Matcher
 
 _NO_LETTER_BEFORE, _NO_LETTER_AFTER = r"(?<![^\W_])", r"(?![^\W_])"
 
@@ -21,15 +23,28 @@ def span(text: str, term: str) -> tuple[int, int] | None:
         return None
     if fold(text[start:end]) == term:
         return start, end
+    return unfolded(text, start), max(unfolded(text, end), unfolded(text, start) + 1)
+
+
+def unfolded(text: str, position: int) -> int:
+    """From a position in `fold(text)` to the one in `text`."""
     from bisect import bisect_right
 
-    def unfolded(position: int) -> int:
-        return bisect_right(range(len(text) + 1), position, key=lambda i: len(fold(text[:i]))) - 1
-
-    return unfolded(start), max(unfolded(end), unfolded(start) + 1)
+    return bisect_right(range(len(text) + 1), position, key=lambda end: len(fold(text[:end]))) - 1
 
 
-def abbreviation(term: str) -> re.Pattern[str] | None:
+def containing(part: bytes, term: str) -> Matcher:
+    def matches(lines: bytes) -> Iterator[tuple[int, str]]:
+        number = counted = end = 0
+        while end >= 0 and (at := lines.find(part, end)) >= 0:
+            number, counted = number + lines.count(b"\n", counted, at), at
+            yield number, term
+            end = lines.find(b"\n", at)
+
+    return matches
+
+
+def abbreviation(term: str) -> Callable[[str], re.Match[str] | None] | None:
     """Matches a name from the starts of neighbouring words (`fixweb`), or without vowels (`wbhk`).
 
     Any looser, and ordinary words would turn up by chance among a thousand names.
@@ -37,12 +52,12 @@ def abbreviation(term: str) -> re.Pattern[str] | None:
     if not (3 <= len(term) <= 24 and term.isascii() and term.isalpha()):
         return None
     gap = r"(?:[a-z]*+[\W_]++)?" if set(term[1:]) & set("aeiou") else r"(?:[a-z]*+[\W_]++|[a-z]{1,3}?)??"
-    return re.compile(f"{term[0]}(?<![a-z].){gap}" + gap.join(term[1:]))
+    return re.compile(f"{term[0]}(?<![a-z].){gap}" + gap.join(term[1:])).search
 
 
-def misspelling(term: str) -> Callable[[str], str] | None:
+def misspelling(term: str) -> Matcher | None:
     """Finds a whole word one typo from `term`: a letter wrong, missing or extra, or two swapped."""
-    if not 4 <= len(term) <= 64 or " " in term or sum(map(str.isalpha, term)) * 2 <= len(term):
+    if not 4 <= len(term) <= 64 or sum(map(str.isalpha, term)) * 2 <= len(term):
         return None
     letters = [re.escape(letter) for letter in term]
     variants: set[tuple[str, ...]] = set()
@@ -57,11 +72,14 @@ def misspelling(term: str) -> Callable[[str], str] | None:
     endings = "|".join(sorted("".join(variant[middle:]) for variant in tails))
     wholes = "|".join(f"(?<={_NO_LETTER_BEFORE}({''.join(v)}))" for v in sorted(variants - tails))
     flags = re.ASCII if term.isascii() else 0
-    by_start = re.compile(f"{left}(?<![^\\W_]{left})(?:{endings}){_NO_LETTER_AFTER}", flags).search
-    by_end = re.compile(f"{right}{_NO_LETTER_AFTER}(?:{wholes})", flags).search
+    by_start = re.compile(f"{left}(?<![^\\W_]{left})(?:{endings}){_NO_LETTER_AFTER}", flags).finditer
+    by_end = re.compile(f"{right}{_NO_LETTER_AFTER}(?:{wholes})", flags).finditer
 
-    def find(folded: str) -> str:
-        match = by_start(folded) or by_end(folded)
-        return match[match.lastindex or 0].strip() if match else ""
+    def matches(lines: bytes) -> Iterator[tuple[int, str]]:
+        text = lines.decode()
+        number = counted = 0
+        for match in sorted([*by_start(text), *by_end(text)], key=re.Match.start):
+            number, counted = number + text.count("\n", counted, match.start()), match.start()
+            yield number, match[match.lastindex or 0].strip()
 
-    return find
+    return matches

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import re
+import zlib
+
 from xcsh.text import first_line
 
 TYPE_CHECKING = False
@@ -12,8 +15,8 @@ if TYPE_CHECKING:
 
 UNCOUNTED = -1
 FIRST_LIMIT = 120
-# Each message in a row's text starts with one of these. UTF-8 never holds the first byte.
-MARK, USER, ASSISTANT = b"\xff", b"\xffu", b"\xffa"
+# Each message in a row's text starts with one of these, which UTF-8 never holds.
+USER, ASSISTANT = MARKS = b"\xfe", b"\xff"
 
 
 class Row:
@@ -21,7 +24,7 @@ class Row:
 
     __slots__ = (
         *("path", "stamp", "id", "cwd", "agent", "title", "first", "count", "created", "modified"),
-        *("forked", "interrupted", "label", "problem", "resume", "at", "words_size", "text_size", "read"),
+        *("forked", "interrupted", "label", "problem", "resume", "key", "text_size", "at", "read"),
     )
 
     def __init__(
@@ -41,9 +44,10 @@ class Row:
         label: str = "",  # the name, folded for search
         problem: str = "",
         resume: tuple[int, int, str | None, str] | None = None,  # how to go on when the file grows
-        at: int = 0,  # where `read` finds the session's distinct words, and after them its text
-        words_size: int = 0,
+        key: int = 0,  # stands for the text in the index
         text_size: int = 0,
+        at: int = 0,  # where `read` finds the text
+        read: Callable[[int, int], bytes | None] = lambda at, size: b"",
     ) -> None:
         self.path = path
         self.stamp = stamp
@@ -60,10 +64,10 @@ class Row:
         self.label = label
         self.problem = problem
         self.resume = resume
-        self.at = at
-        self.words_size = words_size
+        self.key = key
         self.text_size = text_size
-        self.read: Callable[[int, int], bytes | None] = _nothing
+        self.at = at
+        self.read = read
 
     @property
     def name(self) -> str:
@@ -72,44 +76,39 @@ class Row:
             first_line(self.title) or first_line(self.first) or first_line(self.id) or first_line(file_name)
         )
 
-    def hold(self, words: bytes, text: bytes) -> None:
-        data = words + text
-        self.at, self.words_size, self.text_size = 0, len(words), len(text)
-        self.read = lambda at, size: data[at : at + size]
-
-    def words(self) -> bytes:
-        """Each run of non-space characters in the text, folded, once, a line each."""
-        data = self.read(self.at, self.words_size)
-        return self._reread().words() if data is None else data
+    def hold(self, text: bytes) -> None:
+        self.key, self.text_size, self.at = key_of(text), len(text), 0
+        self.read = lambda at, size: text[at : at + size]
 
     def text(self, start: int = 0, size: int = 1 << 62) -> bytes:
-        data = self.read(self.at + self.words_size + start, max(0, min(size, self.text_size - start)))
-        return self._reread().text(start, size) if data is None else data
+        """What the user and the agent said, on all branches."""
+        data = self.read(self.at + start, max(0, min(size, self.text_size - start)))
+        if data is None:  # the cache was damaged under us, so ask the file
+            from xcsh.catalog.scan import summarise
+
+            self.hold(summarise(self.path, "").text())
+            return self.text(start, size)
+        return data
 
     def first_message(self) -> str:
-        if len(self.first) < FIRST_LIMIT:
-            return self.first
-        _, _, rest = self.text(0, 4096).partition(USER)
-        if MARK not in rest:
-            _, _, rest = self.text().partition(USER)
-        return rest.partition(MARK)[0].decode(errors="replace")
-
-    def _reread(self) -> Row:
-        """The cache was damaged under us, so ask the file."""
-        from xcsh.catalog.scan import summarise
-
-        fresh = summarise(self.path, "")
-        self.hold(fresh.words(), fresh.text())
-        return self
+        size = 2048
+        while len(self.first) == FIRST_LIMIT:
+            _, _, rest = self.text(0, size).partition(USER)
+            said = rest.partition(ASSISTANT)[0].partition(USER)[0]
+            if len(said) < len(rest) or size >= self.text_size:
+                return said.decode()
+            size *= 8
+        return self.first
 
 
-def _nothing(at: int, size: int) -> bytes:
-    return b""
+def key_of(text: bytes) -> int:
+    return len(text) << 32 | zlib.crc32(text)
 
 
 def turns(text: bytes) -> list[tuple[str, str]]:
     """Role and words of each message in a piece of a row's text. One whose start is cut off has no role."""
-    head, *rest = text.split(MARK)
-    found = [("", head)] if head else []
-    found += [("user" if part.startswith(b"u") else "assistant", part[1:]) for part in rest]
-    return [(role, body.decode(errors="ignore")) for role, body in found]
+    parts = re.split(b"([\xfe\xff])", text)
+    roles = ["", *("user" if mark == USER else "assistant" for mark in parts[1::2])]
+    return [
+        (role, body.decode(errors="ignore")) for role, body in zip(roles, parts[::2], strict=True) if body
+    ]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import time
+import zlib
 
 from xcsh import files
 from xcsh.catalog.row import ASSISTANT, FIRST_LIMIT, USER, Row
@@ -132,8 +133,6 @@ def _last_name(file: BinaryIO, within: int) -> str | None:
 
 
 def _checksum(file: BinaryIO, end: int) -> int:
-    import zlib
-
     return zlib.crc32(os.pread(file.fileno(), PREFIX, end - PREFIX))
 
 
@@ -181,8 +180,7 @@ class _Tally:
             unfinished = message.get("stopReason") in ("aborted", "error", "toolUse")
             row.interrupted = unfinished or message.get("role") in ("user", "toolResult")
         row.count = len(self._ids) + (old.count if old else 0)
-        words = _distinct_words(self._said[1::2], old.words() if old else b"")
-        row.hold(words, (old.text() if old else b"") + b"".join(self._said))
+        row.hold((old.text() if old else b"") + b"".join(self._said))
 
     def _take(self, record: Record) -> bool:
         """Note one entry, and say whether it is a new message."""
@@ -206,14 +204,3 @@ class _Tally:
         elif kind == "session":
             self.odd = True
         return False
-
-
-def _distinct_words(texts: list[bytes], known: bytes) -> bytes:
-    """A word without spaces is in the text exactly if it is in this far shorter list."""
-    words = set(known.split())
-    for start in range(0, len(texts), 256):
-        words.update(b" ".join(texts[start : start + 256]).lower().split())
-    joined = b"\n".join(words)
-    if joined.isascii():
-        return joined
-    return b"\n".join([word if word.isascii() else fold(word.decode()).encode() for word in words])

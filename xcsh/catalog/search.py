@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from xcsh.catalog import matching
-from xcsh.catalog.row import MARK
-from xcsh.text import fold, one_line
+import re
+
+from xcsh.catalog import index, matching
+from xcsh.catalog.row import ASSISTANT, USER
+from xcsh.text import fold
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,7 +15,9 @@ if TYPE_CHECKING:
     from xcsh.catalog.query import Query
     from xcsh.catalog.row import Row
 
-_BATCH = 64
+    Found = dict[Row, str]  # the rows that match, each with what matched
+
+_BATCH = 128
 
 
 class Hit:
@@ -26,57 +30,77 @@ class Hit:
 
 
 class _Term:
-    """Each test returns what matched, or ""."""
+    def __init__(self, text: str, words: index.Index, *, exact: bool) -> None:
+        self.text, self.exact, self._index = text, exact, words
+        self._needle = text.encode(errors="replace")
+        parts = index.split(self._needle)
+        self._is_word = parts == [self._needle]
+        self._matchers = [matching.containing(part, text) for part in parts]
+        self._near: index.Matcher | None = None
+        self._looked_up: dict[index.Segment | None, tuple[dict[int, str], set[int]]] = {None: ({}, set())}
 
-    def __init__(self, text: str, *, exact: bool) -> None:
-        self.text = text
-        self.exact = exact
-        self.parts = text.encode(errors="replace").split()
-        self.near: Callable[[str], str] | None = None
-        self._abbreviation = None if exact else matching.abbreviation(text)
-        self._is_path = "/" in text or text.endswith(".jsonl")
-        self._in_cwd: dict[str, bool] = {}
+    def allow_a_typo(self) -> bool:
+        self._near = matching.misspelling(self.text) if self._is_word and not self.exact else None
+        if self._near:
+            self._matchers, self._looked_up = [self._near], {None: ({}, set())}
+        return self._near is not None
 
-    def in_name(self, row: Row) -> str:
+    def in_names(self, rows: list[Row]) -> Found:
         text = self.text
-        if self.near:
-            return self.near(row.label)
-        if text in row.label or (len(text) > 3 and row.id.startswith(text)):
-            return text
-        match = row.title and self._abbreviation and self._abbreviation.search(row.label)
-        return match[0] if match else ""
+        if self._near:
+            labels = "\n".join([row.label for row in rows]).encode()
+            return {rows[number]: word for number, word in self._near(labels)}
+        found = {row: text for row in rows if text in row.label}
+        if len(text) > 3:
+            found.update({row: text for row in rows if row.id.startswith(text)})
+        if not self.exact and (short := matching.abbreviation(text)):
+            found = {row: match[0] for row in rows if row.title and (match := short(row.label))} | found
+        return found
 
-    def in_text(self, row: Row) -> str:
-        words = row.words()
-        if self.near:
-            return self.near(words.decode())
-        for part in self.parts:
-            if words.find(part) < 0:
-                return ""
-        if len(self.parts) > 1 and not _has_phrase(row.text(), self.text):
-            return ""
-        return self.text
+    def in_texts(self, rows: list[Row]) -> Found:
+        found, segment_of, looked_up = {}, self._index.segment_of.get, self._looked_up
+        for row in rows:
+            segment = segment_of(row.key)
+            if segment and segment not in looked_up:
+                looked_up[segment] = self._look_up(segment)
+            sure, ruled_out = looked_up[segment]
+            if row.key not in ruled_out and (word := sure.get(row.key) or self._scan(row)):
+                found[row] = word
+        return found
 
-    def in_place(self, row: Row) -> str:
-        """The store's own folders are in every path, so they count only for a term that is a path."""
+    def _look_up(self, segment: index.Segment) -> tuple[dict[int, str], set[int]]:
+        """The texts that are sure to match, and those that cannot. A phrase needs at least all its words."""
+        found: dict[int, str] = {}
+        ruled_out: set[int] = set()
+        for matcher in self._matchers:
+            found, complete = segment.look_up(matcher)
+            if complete:
+                ruled_out |= set(segment.keys) - found.keys()
+        return found if self._is_word else {}, ruled_out
+
+    def _scan(self, row: Row) -> str:
+        if self._near:
+            return next((word for _, word in self._near(index.word_list(index.words_of(row)))), "")
+        return self.text if locate(row, self.text) is not None else ""
+
+    def in_places(self, rows: list[Row]) -> Found:
+        """Id, folder and file name. The store's own folders are in every path, so only a path finds them."""
         text = self.text
-        if row.cwd not in self._in_cwd:
-            self._in_cwd[row.cwd] = text in fold(row.cwd)
-        place = row.path if self._is_path else row.path[row.path.rfind("/") : -len(".jsonl")]
-        return text if self._in_cwd[row.cwd] or text in f"{row.id} {place}".lower() else ""
+        folders = {cwd for cwd in {row.cwd for row in rows} if text in fold(cwd)}
+        if not folders and text not in fold(" ".join([row.id + row.path for row in rows])):
+            return {}
+        is_path = "/" in text or text.endswith(".jsonl")
+        return {
+            row: text
+            for row in rows
+            if row.cwd in folders
+            or text in fold(f"{row.id} {row.path if is_path else row.path[row.path.rfind('/') : -6]}")
+        }
 
 
-def _has_phrase(text: bytes, phrase: str) -> bool:
-    import re
-
-    pattern = r"\s+".join(map(re.escape, phrase.split()))
-    if re.search(pattern.encode(errors="replace"), text.lower()):
-        return True
-    others = (part for part in text.split(MARK) if not part.isascii())
-    return any(re.search(pattern, fold(part[1:].decode())) for part in others)
-
-
-def search(rows: list[Row], query: Query) -> Iterator[Hit | None]:
+def search(
+    rows: list[Row], query: Query, words: index.Index, on_file_read: Callable[[], None] = lambda: None
+) -> Iterator[Hit | None]:
     """Hits, best first: by name, then by text, then by id or folder; within each, the newest first.
 
     None comes between slow steps, so that a caller can stop or draw.
@@ -92,22 +116,24 @@ def search(rows: list[Row], query: Query) -> Iterator[Hit | None]:
 
         for row in rows:
             said = yield from search_tools(row.path, query.terms)
+            on_file_read()
             yield Hit(row, query.terms, said) if said else None
         return
-    terms = [_Term(text, exact=text in query.exact) for text in sorted(query.terms, key=len, reverse=True)]
+    words.ensure_loaded()
+    terms = [
+        _Term(text, words, exact=text in query.exact) for text in sorted(query.terms, key=len, reverse=True)
+    ]
     found = False
     for hit in _ranked(rows, terms):
         found = found or hit is not None
         yield hit
     if found:
         return
+    unknown = []
     for term in terms:
-        if len(terms) > 1 and (yield from _occurs(rows, term)):
-            continue
-        term.near = None if term.exact else matching.misspelling(term.text)
-        if not term.near:
-            return
-    if any(term.near for term in terms):
+        if len(terms) == 1 or not (yield from _occurs(rows, term)):
+            unknown.append(term)
+    if unknown and all(term.allow_a_typo() for term in unknown):
         yield from _ranked(rows, terms)
 
 
@@ -120,82 +146,42 @@ def _occurs(rows: list[Row], term: _Term) -> Generator[None, None, bool]:
 
 
 def _ranked(rows: list[Row], terms: list[_Term]) -> Iterator[Hit | None]:
-    first, *others = terms
-    rest: list[tuple[Row, str]] = []
-    for start in range(0, len(rows), _BATCH * 8):
-        for row in rows[start : start + _BATCH * 8]:
-            word = first.in_name(row)
-            if word and all(words := [word, *(term.in_name(row) for term in others)]):
-                yield Hit(row, words)
-            else:
-                rest.append((row, word))
-        yield None
+    names = [term.in_names(rows) for term in terms]
+    by_name = set(names[0]).intersection(*names)
+    yield from (Hit(row, [named[row] for named in names]) for row in rows if row in by_name)
     by_place = []
-    for index, (row, named) in enumerate(rest):
-        if not index % _BATCH:
-            yield None
-        words, placed = [], False
-        for term in terms:
-            word = (named if term is first else term.in_name(row)) or term.in_text(row)
-            placed = placed or not word
-            if not word and not (word := term.in_place(row)):
-                break
-            words.append(word)
-        else:
-            if placed:
-                by_place.append(Hit(row, words))
-            else:
-                yield Hit(row, words)
+    for start in range(0, len(rows), _BATCH):
+        yield None
+        batch = [row for row in rows[start : start + _BATCH] if row not in by_name]
+        matched: list[Found] = []
+        placed: set[Row] = set()
+        for term, named in zip(terms, names, strict=True):
+            found = {row: named[row] for row in batch if row in named}
+            found |= term.in_texts([row for row in batch if row not in found])
+            places = term.in_places([row for row in batch if row not in found])
+            matched.append(found | places)
+            placed.update(places)
+            batch = [row for row in batch if row in matched[-1]]
+        hits = [Hit(row, [found[row] for found in matched]) for row in batch]
+        by_place += [hit for hit in hits if hit.row in placed]
+        yield from (hit for hit in hits if hit.row not in placed)
     yield from by_place
 
 
-def locate(row: Row, word: str) -> int | None:
-    """About where in the row's text a word first stands."""
-    needle = word.encode(errors="replace")
-    if (at := row.text(0, 4096).lower().find(needle)) >= 0:
-        return at
-    text = row.text()
-    if (at := text.lower().find(needle)) >= 0:
-        return at
+def locate(row: Row, term: str) -> int | None:
+    """Where in the row's text a folded term first stands, if it does. In a phrase, any spacing counts."""
+    needle = term.encode(errors="replace")
+    # Most words come early and as they were typed, so growing pieces are tried, only lower-cased.
+    start, size = 0, 2048
+    while start < row.text_size:
+        piece = row.text(start, size + len(needle))
+        if (at := piece.lower().find(needle)) >= 0:
+            return start + at
+        start, size = start + size, size * 4
+    find = re.compile(r"\s+".join(map(re.escape, term.split()))).search
     offset = 0
-    for part in text.split(MARK):
-        if " " in word or not part.isascii():
-            body = part.decode()
-            if found := matching.span(body.replace("\n", " "), word):
-                return offset + len(body[: found[0]].encode())
-            if " " in word and word in fold(one_line(body)):
-                return offset + 1
-        offset += len(part) + 1
+    for message in row.text().replace(USER, ASSISTANT).split(ASSISTANT):
+        if (" " in term or not message.isascii()) and (match := find(fold(text := message.decode()))):
+            return offset + len(text[: matching.unfolded(text, match.start())].encode())
+        offset += len(message) + 1
     return None
-
-
-def snippet(hit: Hit, width: int) -> str:
-    """Why the session matched, in about `width` characters."""
-    row = hit.row
-    sources: list[tuple[str, str, bool]] = []
-    for word in [word for word in hit.words if hit.said or word not in row.label] or hit.words[:1]:
-        if any(word in fold(_excerpt(*source, width // 2)) for source in sources):
-            continue
-        if hit.said:
-            sources.append((hit.said[word], word, False))
-        elif (at := locate(row, word)) is not None:
-            start = max(0, at - 2 * width)
-            before, after = row.text(start, at - start), row.text(at, 4 * (width + len(word)))
-            _, mark, before = before.rpartition(MARK)
-            text = (before + after.partition(MARK)[0])[len(mark) :].decode(errors="ignore")
-            sources.append((text, word, not mark))
-        else:
-            places = (row.title, row.id, row.cwd, row.path)
-            sources.append((next((place for place in places if word in fold(place)), row.name), word, False))
-    return " ".join(_excerpt(*source, width // len(sources)) for source in sources)
-
-
-def _excerpt(text: str, word: str, cut_before: bool, width: int) -> str:
-    text = one_line(text)
-    start, end = matching.span(text, word) or (0, 0)
-    lead = max(width - (end - start), 0) // 3
-    left = max(0, start - (lead if text.isascii() else lead // 2))
-    if left or cut_before:
-        left = text.find(" ", left, start) + 1 or left
-    right = max(end, left + width - 2)
-    return f"{'…' * bool(left or cut_before)}{text[left:right]}{'…' * (right < len(text))}"

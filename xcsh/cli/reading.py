@@ -6,7 +6,8 @@ import sys
 from itertools import islice
 
 from xcsh.catalog.listing import Catalog
-from xcsh.catalog.search import Hit, search, snippet
+from xcsh.catalog.search import Hit, search
+from xcsh.catalog.snippets import snippet
 from xcsh.catalog.stores import Stores
 from xcsh.cli import printing
 from xcsh.errors import UsageError, XcshError
@@ -51,7 +52,10 @@ def run_search(options: Options) -> None:
         raise UsageError("The query is empty; give a word to look for.")
     scope = None if options.all or query.names_folder else printing.here()
     catalog = _catalog(options, scope)
-    hits = filter(None, search(catalog.sessions(scope), query))
+    rows = catalog.sessions(scope)
+    for _ in catalog.indexing(rows) if query.terms and not query.in_tools else ():
+        pass
+    hits = filter(None, search(rows, query, catalog.index))
     if not _print_hits(hits, catalog, options, with_folder=not scope) and options.limit != "0":
         raise XcshError(
             "No session matches" + " in this project; --all looks in every one" * bool(scope) + "."

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from xcsh.runtime.live import LiveSession
 
 _STAND_INS = 40
+_RELIST_SECONDS = 0.15
 
 
 class Finder:
@@ -36,21 +37,22 @@ class Finder:
     ) -> None:
         self.catalog, self.project, self.live = catalog, project, live
         self.everywhere = everywhere or only is not None
-        self.only = only and {row.path for row in only}
+        self.only = only
         self.current = live.session.path if live else ""
         self.enter_opens = False
         self.hits: list[Hit] = []
         self.index = 0
         self.notice = ""
         self.rows: list[Row] = []
-        self.searched = 0  # steps of the search so far
         self.query = Query("")
         self._held = ""  # the path that the selection stays on
         self._trashed: list[str] = []
         self._stand_ins: list[Row] | None = None
         self._search: Iterator[Hit | None] | None = None
         self._found: list[Hit] = []
+        self._searched = 0
         self._load: Generator[None, None, None] | None = None
+        self._indexing: Generator[None, None, None] | None = None
         self._listed_at = 0.0
         self.reload()
 
@@ -60,7 +62,15 @@ class Finder:
 
     @property
     def busy(self) -> bool:
-        return self._load is not None or self._search is not None
+        return bool(self._load or self._search or self._indexing)
+
+    @property
+    def activity(self) -> str:
+        if self._load or (self._indexing and self.catalog.progress < 1):
+            return f"{'reading' if self._load else 'indexing'} {self.catalog.progress:.0%}"
+        if self._search and self.query.in_tools:
+            return f"searching {self._searched / max(len(self.rows), 1):.0%}"
+        return "searching" if self._search and self.query.terms else ""
 
     @property
     def settled(self) -> bool:
@@ -76,18 +86,14 @@ class Finder:
         return None if self.everywhere or self.query.names_folder else self.project
 
     def close(self) -> None:
-        if self._load:
-            self._load.close()
-        self._load = None
+        for task in filter(None, (self._load, self._indexing)):
+            task.close()
+        self._load = self._indexing = None
 
     def reload(self) -> None:
         self.close()
-        scope = (
-            {self.catalog.rows[path].cwd for path in self.only if path in self.catalog.rows}
-            if self.only
-            else None
-        )
-        self._load = self.catalog.refreshing(self.scope if scope is None else scope)
+        folders = {row.cwd for row in self.only or ()}
+        self._load = self.catalog.refreshing(folders or self.scope)
         self._search, self._stand_ins, self._listed_at = None, None, 0.0
 
     def toggle_scope(self) -> None:
@@ -120,28 +126,33 @@ class Finder:
         """Go on for about that long, or until there are `enough` hits."""
         deadline = 0.0
         while self.busy and not (0 < enough <= len(self.hits) and self.settled and not self.loading):
+            if 0 < deadline < time.monotonic():
+                if self._load and not self._search and self._listed_at < deadline - _RELIST_SECONDS:
+                    self._list()
+                return
             if self._search:
                 self._search_step()
-            elif self._load and next(self._load, False) is False:
-                self._load = None
-                self._list()
-            elif deadline and time.monotonic() > deadline and time.monotonic() > self._listed_at + 0.15:
-                self._list()
-                deadline += seconds
-            # The first step lists the stores, and does not count: stopping after it would show nothing.
+            elif self._load:
+                if next(self._load, False) is False:
+                    self._load = None
+                    self._list()
+                    self._indexing = self.catalog.indexing(self.rows)
+            elif self._indexing and next(self._indexing, False) is False:
+                self._indexing = None
+            # The first step of loading lists the stores, and stopping after it would show nothing.
             deadline = deadline or time.monotonic() + seconds
-            if time.monotonic() > deadline and self._listed_at:
-                return
 
     def _list(self) -> None:
         self._listed_at = time.monotonic()
         self.rows = self.catalog.sessions(self.scope)
         if self.only:
-            self.rows = [row for row in self.rows if row.path in self.only]
+            paths = {row.path for row in self.only}
+            self.rows = [row for row in self.rows if row.path in paths]
         elif self.loading:
             self._add_stand_ins()
         if not (self.loading and self.query.in_tools):
             self._start_search()
+            self._search_step()
 
     def _add_stand_ins(self) -> None:
         """While a first index is built, the newest sessions show from their heads alone."""
@@ -159,17 +170,19 @@ class Finder:
         )
 
     def _start_search(self) -> None:
-        self._found, self.searched = [], 0
-        self._search = search(self.rows, self.query)
+        self._found, self._searched = [], 0
+        self._search = search(self.rows, self.query, self.catalog.index, self._count_searched)
+
+    def _count_searched(self) -> None:
+        self._searched += 1
 
     def _search_step(self) -> None:
         assert self._search
         for hit in self._search:
             if hit is None:
-                self.searched += 1
                 break
             self._found.append(hit)
-            if self.query.in_tools or not len(self._found) % 64:
+            if self.query.in_tools or not len(self._found) % 1024:
                 break
         else:
             self._search = None

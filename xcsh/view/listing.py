@@ -67,10 +67,9 @@ def heading(finder: Finder) -> str:
         if finder.scope
         else "all projects"
     )
-    text = f"Resume · {place} · {len(finder.hits)} of {len(finder.rows)}"
-    if finder.loading:
-        return f"{text} · reading {finder.catalog.progress:.0%}"
-    return f"{text} · searching" if finder.busy and finder.query.terms else text
+    return " · ".join(
+        filter(None, ("Resume", place, f"{len(finder.hits)} of {len(finder.rows)}", finder.activity))
+    )
 
 
 def empty_notice(finder: Finder, how_to_widen: str) -> str:
@@ -90,7 +89,7 @@ def highlighted(text: str, words: list[str], style: str) -> Line:
 
 
 def snippet_line(hit: Hit, columns: int) -> Line:
-    from xcsh.catalog.search import snippet
+    from xcsh.catalog.snippets import snippet
 
     return highlighted(cells.clip(snippet(hit, min(columns, 160)), columns), hit.words, "note")
 

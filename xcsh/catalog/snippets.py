@@ -1,0 +1,46 @@
+"""Why a session matched, in one line."""
+
+from __future__ import annotations
+
+from xcsh.catalog.matching import span
+from xcsh.catalog.row import MARKS, turns
+from xcsh.catalog.search import locate
+from xcsh.text import fold, one_line
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from xcsh.catalog.search import Hit
+
+
+def snippet(hit: Hit, width: int) -> str:
+    """About `width` characters: a piece for each word that neither the name nor an earlier piece shows."""
+    sources: list[tuple[str, str, bool]] = []
+    for word in [word for word in hit.words if hit.said or word not in hit.row.label] or hit.words[:1]:
+        if not any(word in fold(_excerpt(*source, width // 2)) for source in sources):
+            sources.append(_source(hit, word, width))
+    return " ".join(_excerpt(*source, width // len(sources)) for source in sources)
+
+
+def _source(hit: Hit, word: str, width: int) -> tuple[str, str, bool]:
+    """Text around the word, the word, and whether the text starts in mid-message."""
+    row = hit.row
+    if hit.said:
+        return hit.said[word], word, False
+    if (at := locate(row, word)) is not None:
+        start = max(0, at - 2 * width)
+        text = row.text(start, at - start + 4 * (width + len(word)))
+        begins = max(text.rfind(mark, 0, at - start) for mark in MARKS)
+        return turns(text[max(begins, 0) :])[0][1], word, begins < 0
+    places = (row.title, row.id, row.cwd, row.path)
+    return next((place for place in places if word in fold(place)), row.name), word, False
+
+
+def _excerpt(text: str, word: str, cut_before: bool, width: int) -> str:
+    text = one_line(text)
+    start, end = span(text, word) or (0, 0)
+    lead = max(width - (end - start), 0) // (3 if text.isascii() else 6)
+    left = 0 if 2 * len(text) <= width or (len(text) <= width and text.isascii()) else max(0, start - lead)
+    if left or cut_before:
+        left = text.find(" ", left, start) + 1 or left
+    right = max(end, left + width - 2)
+    return f"{'…' * bool(left or cut_before)}{text[left:right]}{'…' * (right < len(text))}"
