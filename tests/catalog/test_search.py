@@ -1,0 +1,197 @@
+import os
+import time
+
+import pytest
+
+from tests.sessions import Builder, call
+from xcsh.catalog import index
+from xcsh.catalog.listing import Catalog
+from xcsh.catalog.query import Query
+from xcsh.catalog.search import search
+from xcsh.catalog.snippets import snippet
+from xcsh.catalog.stores import Stores
+from xcsh.errors import UsageError
+
+
+@pytest.fixture(autouse=True, params=["indexed", "scanned"])
+def with_and_without_the_index(request, monkeypatch):
+    monkeypatch.setattr(index, "_WORTH_INDEXING", 1 if request.param == "indexed" else 1 << 60)
+
+
+def hits(query):
+    catalog = Catalog(Stores()).refresh(None)
+    rows = catalog.sessions(None)
+    list(catalog.indexing(rows))
+    return list(filter(None, search(rows, Query(query), catalog.index)))
+
+
+def found(query):
+    return [hit.row.name for hit in hits(query)]
+
+
+def session(name, *said, **options):
+    return Builder(**options).chat(name, *said).save()
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        *("kubernetes", "KUBERNETES", "kubern", "bernet", "ｋｕｂｅｒｎｅｔｅｓ"),
+        *("xubernetes", "kubarnetes", "kubernetex"),  # a letter wrong
+        *("ukbernetes", "kubenretes", "kubernetse", "kuberentes"),  # two swapped
+        *("kubrnetes", "kubernettes"),  # one missing, one extra
+    ],
+)
+def test_a_word_said_once_is_found_and_shown(query):
+    session("other", "nothing of the kind " * 300)
+    session("target", "filler " * 2000 + "we moved to Kubernetes, at last" + " filler" * 2000)
+    (hit,) = hits(query)
+    assert hit.row.name == "target"
+    assert "moved to Kubernetes, at last" in snippet(hit, 80)
+
+
+@pytest.mark.parametrize(
+    ("said", "query"),
+    [
+        ("請檢查資料庫連線是否正常", "連線"),
+        ("cafe\u0301 au lait", "CAFÉ"),
+        ("Die STRASSE", "straße"),
+        ("ﬁle ＡＢＣ", "file abc"),
+        ("ПРИВЕТ, мир", "привет"),
+        ("ошибка соединения", "соеденения"),
+        ("用kubernetes部署", "kubernetse"),
+        ("call retry_webhook_later()", "webhoko"),
+        ("see src/auth.py:12", "auth.py:12"),
+        ("a -> b", "->"),
+        ("half an emoji \ud83d here", "emoji"),
+    ],
+)
+def test_any_script_case_and_unicode_form(said, query):
+    session("target", "before " * 500 + said + " after")
+    session("other", "plain")
+    (hit,) = hits(query)
+    assert said[-3:] in snippet(hit, 120)
+
+
+def test_a_typo_is_allowed_only_for_a_word_with_no_hit():
+    session("one", "the carts are full")
+    session("two", "the parts are late")
+    assert found("carts") == ["one"]
+    assert found("darts") == ["two", "one"]
+    assert found("carts late") == []
+    assert found("darts late") == ["two"]
+    assert found('"darts"') == found("dirts") == []
+
+
+def test_ordinary_words_that_nobody_said_find_nothing():
+    for title in (
+        "Fix webhook retries in the billing outbox",
+        "Explore lazy evaluation of partial templates",
+    ):
+        session(
+            "prompt", "please handle the request and generate another reasonable implementation", title=title
+        )
+    words = "elephant giraffe banana pirate winter garden orange planet castle violin table river lemon tiger"
+    assert [word for word in words.split() if found(word)] == []
+
+
+def test_numbers_are_never_fuzzy():
+    session("one", "buffer of 1025 bytes", title="1 0 2 4")
+    assert found("1024") == []
+
+
+@pytest.mark.parametrize("query", ["fixweb", "wbhk", "fwr", "webret", "rtrs"])
+def test_names_match_abbreviated(query):
+    session("prompt", title="Fix webhook retries")
+    assert found(query) == ["Fix webhook retries"]
+
+
+def test_every_word_must_match_in_any_field():
+    session("prompt", "about carts", title="Billing")
+    session("carts alone")
+    assert found("billing carts shop") == ["Billing"]
+
+
+def test_a_phrase_keeps_its_order_over_any_spacing_but_not_over_messages():
+    session("wrapped", "the Retry\n   loop ends")
+    session("reversed", "loop retry")
+    session("split", "ends in retry", "loop begins")
+    assert found('"retry loop"') == ["wrapped"]
+
+
+def test_names_rank_before_text_and_text_before_folders_then_the_newest(home):
+    session("old name", title="webhook old")
+    session("new name", title="webhook new")
+    session("old text", "a webhook")
+    session("new text", "a webhook")
+    session("folder", cwd=home / "webhook")
+    assert found("webhook") == ["webhook new", "webhook old", "new text", "old text", "folder"]
+    assert snippet(hits("webhook")[-1], 200).endswith("/webhook")
+
+
+def test_ids_and_paths_match_but_not_the_stores_own_folders():
+    path = session("target", id="0badcafe-1234")
+    session("other")
+    assert found("0badc") == found("cafe-12") == found(str(path)) == found(path.name) == ["target"]
+    assert found("sessions") == found("jsonl") == []
+
+
+def test_the_snippet_shows_each_word():
+    session("prompt", "alpha " + "filler " * 200 + "omega")
+    shown = snippet(hits("alpha omega")[0], 80)
+    assert "alpha" in shown and "omega" in shown and len(shown) < 90
+
+
+def test_filters(home):
+    session("by pi")
+    session("by omp", agent="omp", cwd=home / "blog")
+    recent = Builder()
+    recent.now = time.time() - 60
+    recent.user("just now").save()
+    assert found("agent:omp") == found("dir:BLOG by") == found("dir:~/blog") == ["by omp"]
+    assert found("dir:. by") == ["by pi"]
+    assert found("after:2h") == found("after:yesterday") == ["just now"]
+    assert found("before:1d") == ["by omp", "by pi"]
+    assert found("before:2020-01-01") == []
+
+
+def test_in_tools_looks_at_commands_paths_and_output():
+    builder = (
+        Builder()
+        .user("tools")
+        .reply(call("1", command="make déploy"), call("2", "read", path="src/ledger.py"))
+    )
+    builder.result("1", 'Error: "quota"\texceeded').message(
+        "bashExecution", command="uptime", output="load 3"
+    )
+    builder.save()
+    session("talk", "make ledger quota uptime")
+    for query in ("DÉPLOY", "src/ledger", "uptime", "quota load", '"make déploy"'):
+        assert found(f"in:tools {query}") == ["tools"]
+    assert found("exceeded") == found("in:tools absent") == []
+    assert "exceeded" in snippet(hits("in:tools exceeded")[0], 80)
+
+
+def test_a_word_in_more_forms_than_a_look_up_takes_is_found_everywhere():
+    session("many", " ".join(f"item{number}" for number in range(500)))
+    for number in range(5):
+        session(f"one {number}", f"item9{number}9x")
+    session("none", "nothing")
+    assert len(found("item")) == 6
+
+
+def test_segments_do_not_pile_up(home):
+    for number in range(12):
+        session(f"session {number}", f"word{number}x")
+        assert found(f"word{number}x") == [f"session {number}"]
+    assert len([name for name in os.listdir(home / ".cache/xcsh/sessions") if name.startswith("words")]) <= 5
+
+
+@pytest.mark.parametrize("query", ['"open', "agent:claude", "after:soon", "in:chat", "dir:", "x" * 2000])
+def test_a_bad_query_is_refused(query):
+    with pytest.raises(UsageError):
+        Query(query)
+
+
+def test_a_query_still_being_typed_is_not_refused():
+    assert Query('after: "half a', typing=True).terms == ["half a"]
