@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import sys
 
 # The variable that numbers a terminal, its prefix, and the one that tells which server did the numbering.
@@ -55,8 +54,13 @@ def _get(variable: str) -> str:
 
 
 def is_dumb() -> bool:
-    """urwid would send its escape codes to `M-x shell` and eshell all the same."""
-    return _get("TERM") in ("dumb", "unknown", "")
+    """urwid would send its escape codes to `M-x shell` and eshell all the same.
+
+    Some set TERM there to get colours. A tmux or screen that was started from one is a real terminal.
+    """
+    term = _get("TERM")
+    in_shell = _get("INSIDE_EMACS").endswith(("comint", "eshell")) and not term.startswith(("tmux", "screen"))
+    return in_shell or term in ("unknown", "") or term.startswith("dumb")
 
 
 def has_alternate_screen() -> bool:
@@ -79,11 +83,6 @@ def screen_switches(rows: int) -> tuple[str, str]:
     if has_alternate_screen():
         return "\x1b[?1049h", "\x1b[?1049l"
     return "\n" * rows, "\x1b[H\x1b[J"  # scroll what is there out of harm's way; wipe our frame
-
-
-def without_queries(output: str) -> str:
-    """Some terminals print a mode query, and vterm's answer makes urwid draw over the shell after Ctrl+Z."""
-    return re.sub(r"\x1b\[\?[0-9]+\$p", "", output) if "$p" in output else output
 
 
 def steady(text: str) -> str:
@@ -130,12 +129,17 @@ def exit_on_signals() -> None:
     """By default these end the process on the spot, with the turn unsaved and the terminal raw."""
     import signal
 
-    fatal = (signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
-
     def leave(number: int, _frame: object) -> None:
-        for other in fatal:  # a closing terminal sends several, and the next would cut the clean-up short
-            signal.signal(other, signal.SIG_IGN)
+        ignore_hang_up()
         sys.exit(128 + number)
 
-    for number in fatal:
-        signal.signal(number, leave)
+    for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT):
+        if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, leave)
+
+
+def ignore_hang_up() -> None:
+    """A closing terminal fails reads and sends several signals, and any could cut the clean-up short."""
+    import signal
+
+    signal.signal(signal.SIGHUP, lambda *_: None)  # a hand-off would inherit SIG_IGN

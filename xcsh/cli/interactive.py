@@ -67,21 +67,22 @@ def run_session(options: Options) -> int:
     from xcsh.runtime.lifecycle import Runtime
 
     settings, prompt = config.load(), _prompt(options)
+    once = None
     if prompt:
         from xcsh.plain.once import OnceHost
 
         terminal.exit_on_signals()
-        host: Host = OnceHost()
-    else:
-        host = screen(options, sys.stdout, settings)
+        once = OnceHost()
+    host = once or screen(options, sys.stdout, settings)
     runtime = host.runtime = Runtime(options, settings, host)
     status = 0
     try:
         with host:
             runtime.start()
             if runtime.started:
-                status = host.ask_once(prompt) if prompt else _converse(runtime, options)  # type: ignore[attr-defined]
+                status = once.ask_once(prompt) if once else _converse(runtime, options)
     finally:
+        terminal.ignore_hang_up()
         hint = _resume_hint(runtime) if runtime.started and not prompt and not runtime.handoff else ""
         for notice in [*runtime.close(), hint]:
             printing.warn(notice)

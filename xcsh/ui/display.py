@@ -9,6 +9,7 @@ from __future__ import annotations
 import gc
 import os
 import select
+import signal
 import termios
 import time
 from collections import deque
@@ -18,6 +19,7 @@ from xcsh.view import cells
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
     from xcsh.runtime.inbox import Inbox
@@ -59,28 +61,26 @@ class Display:
 
     def run(self, view: View) -> None:
         """Until the view is done. A view may run another in answer to a key."""
-        if self._driver is None:
-            self._take_terminal(view)
-        assert self._driver
-        driver, stale, urgent, drawn_at = self._driver, True, True, 0.0
-        self._keys += driver.read()
+        driver = self._driver or self._start(view)
+        stale, urgent, drawn_at = True, True, 0.0
         while not view.done:
             if self._keys:
                 key = self._keys.popleft()
-                driver.clear() if key in self._redraw_keys else view.press(key)
+                driver.screen.clear() if key in self._redraw_keys else view.press(key)
                 stale = urgent = True
                 continue
             busy = view.work()
             # A key is answered at once; a stream or a search is drawn at a steady rate.
             due = 0.0 if urgent else max(0.0, drawn_at + _FRAME_SECONDS - time.monotonic())
             if stale and not due:
-                driver.draw(self._frame(view, *driver.size()))
+                size = terminal.size(self._fd)
+                driver.draw(self._frame(view, *size), *size)
                 stale, urgent, drawn_at = False, False, time.monotonic()
             timeout = 0.0 if busy else due if stale else None
-            ready = select.select([*driver.descriptors(), self._inbox], [], [], timeout)[0]
-            if self._inbox in ready:
+            ready = select.select([self._fd, self._inbox.fileno()], [], [], timeout)[0]
+            if self._inbox.fileno() in ready:
                 self._inbox.drain()
-            if any(source is not self._inbox for source in ready):
+            if self._fd in ready:
                 self._keys += driver.read()
             stale = stale or busy or (bool(ready) and not driver.in_paste)
 
@@ -93,44 +93,68 @@ class Display:
         ]
         return lines, cursor and (min(cursor[0], columns - 1), min(cursor[1], rows - 1))
 
-    def _take_terminal(self, view: View) -> None:
-        self._fd = (
-            os.open(os.ttyname(0), os.O_RDWR | os.O_NOCTTY)
-            if os.access(os.ttyname(0), os.W_OK)
-            else os.dup(0)
-        )
-        self._found_as = termios.tcgetattr(self._fd)
-        mode = list(self._found_as)
-        mode[3] &= ~(termios.ECHO | termios.ICANON | termios.ISIG)
-        termios.tcsetattr(self._fd, termios.TCSANOW, mode)
+    def _start(self, view: View) -> Driver:
+        name = os.ttyname(0)
+        self._fd = os.open(name, os.O_RDWR | os.O_NOCTTY) if os.access(name, os.W_OK) else os.dup(0)
+        self._on_signal(signal.SIGWINCH, self._resized)
+        self._on_signal(signal.SIGTSTP, self._suspend)
+        self._take_terminal()
         columns, rows = terminal.size(self._fd)
         lines, cursor = self._frame(view, columns, rows)
-        frame = terminal.screen_switches(rows)[0] + "\x1b[H\x1b[J"
-        for number, line in enumerate(lines, 1):
-            line = (
-                cells.clip_line(line, columns - 1) if number == rows else line
-            )  # the last cell would scroll
-            frame += f"\x1b[{number};1H{cells.render(line, styled=True)}"
+        if len(lines) == rows:
+            lines[-1] = cells.clip_line(lines[-1], columns - 1)  # the last cell would scroll
+        frame = [f"\x1b[{n};1H{cells.render(line, styled=True)}" for n, line in enumerate(lines, 1)]
         column, row = cursor or (0, 0)
-        self._write(f"{frame}\x1b[{row + 1};{column + 1}H")
+        self._write(f"{''.join(frame)}\x1b[{row + 1};{column + 1}H")
         from xcsh.ui.driver import Driver
 
-        self._driver = Driver(self._fd)
-        self._driver.start(self._found_as)
+        driver = self._driver = Driver(self._fd)
+        driver.screen.start()
+        self._keys += driver.read(typed_ahead=True)
         gc.freeze()  # off since start-up; what is loaded by now stays to the end
         gc.enable()
+        return driver
+
+    def _on_signal(self, number: int, call: Callable[[], None]) -> None:
+        """The loop makes the call, since a handler could land in the middle of a frame."""
+        if signal.getsignal(number) != signal.SIG_IGN:  # as shells set Ctrl+Z inside `$(...)`
+            signal.signal(number, lambda *_: self._inbox.post(call))
+
+    def _resized(self) -> None:
+        if self._driver:
+            self._driver.screen.clear()
+
+    def _suspend(self) -> None:
+        assert self._driver
+        self.give_back()
+        handler = signal.signal(signal.SIGTSTP, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGTSTP)
+        signal.signal(signal.SIGTSTP, handler)
+        self._take_terminal()
+        self._driver.screen.start()
+
+    def _take_terminal(self) -> None:
+        self._found_as, mode = termios.tcgetattr(self._fd), termios.tcgetattr(self._fd)
+        mode[0] &= ~termios.IXON  # Ctrl+S would freeze the screen
+        mode[3] &= ~(termios.ECHO | termios.ICANON | termios.IEXTEN)
+        mode[6][termios.VMIN], mode[6][termios.VTIME] = 1, 0
+        # As a signal, Ctrl+C could land in the middle of a write.
+        mode[6][termios.VINTR] = os.fpathconf(self._fd, "PC_VDISABLE")
+        termios.tcsetattr(self._fd, termios.TCSANOW, mode)  # any other way discards what was typed
+        self._write(terminal.screen_switches(terminal.size(self._fd)[1])[0] + "\x1b[H\x1b[J")
 
     def _write(self, text: str) -> None:
         with open(self._fd, "w", encoding=terminal.encoding(), errors="replace", closefd=False) as output:
             output.write(text)
 
-    def close(self) -> None:
-        if not self._found_as:
+    def give_back(self) -> None:
+        found_as, self._found_as = self._found_as, []
+        if not found_as:
             return
         try:
-            if not (self._driver and self._driver.stop()):
-                self._write(terminal.screen_switches(0)[1])
-            termios.tcsetattr(self._fd, termios.TCSANOW, self._found_as)
+            if self._driver:
+                self._driver.screen.stop()
+            self._write(terminal.screen_switches(0)[1])
+            termios.tcsetattr(self._fd, termios.TCSANOW, found_as)
         except (OSError, termios.error):
             pass  # the terminal has closed
-        self._found_as = []

@@ -68,7 +68,7 @@ class ScreenHost(Host):
         self._display.run(self._chat)
 
     def close(self) -> None:
-        self._display.close()
+        self._display.give_back()
 
     def _run(self, view: View) -> None:
         self._display.run(_InEditorsPlace(view, self._chat) if self._chat else view)
