@@ -41,6 +41,11 @@ ACTIONS: dict[str, tuple[str, tuple[str, ...], str]] = {
     "yank": ("text", ("ctrl y", "meta i"), "put back what was cut"),
 }
 
+SEARCH_HELP = (
+    'Every word must match; "a phrase" matches as it is.',
+    "Filters: dir:PART  agent:pi  after:3d  before:2026-03-31  in:tools",
+)
+
 _NAMED = ("enter", "esc", "tab", "backspace", "delete", "insert", "home", "end", "page up", "page down")
 _ARROWS = ("up", "down", "left", "right")
 _SHORT = {"page up": "PgUp", "page down": "PgDn", "delete": "Del"}

@@ -144,7 +144,7 @@ class Chat(View):
 
     def render(self, columns: int, rows: int) -> Frame:
         editor, cursor = self.editor.render("> ", columns, max(1, rows // 3))
-        above = [*self._pending(rows // 4), self._rule(columns)] if rows > 4 else []
+        above = [self._rule(columns), *self._pending(rows // 4)] if rows > 4 else []
         below = self._offer_lines(rows // 4) or [self._status(columns)] * (rows > 2)
         top = self.transcript(columns, rows - len(above) - len(editor) - len(below)) + above
         return [*top, *editor, *below], cursor and (cursor[0], cursor[1] + len(top))
@@ -166,12 +166,14 @@ class Chat(View):
 
     def _offer_lines(self, most: int) -> list[Line]:
         top = max(0, self._offered - most + 1)
+        words = [line.split()[-1] for line, _ in self._offers]
+        column = max(map(cells.width, words), default=0)
         return [
             [
-                ("selected" if index == self._offered else "", f"  {line.split()[-1]}"),
+                ("selected" if index == self._offered else "", f"  {cells.pad(words[index], column)}"),
                 ("note", f"  {meaning}"),
             ]
-            for index, (line, meaning) in enumerate(self._offers[top : top + most], top)
+            for index, (_, meaning) in enumerate(self._offers[top : top + most], top)
         ]
 
     def _status(self, columns: int) -> Line:

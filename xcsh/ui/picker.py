@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from xcsh.keys import label
+from xcsh.keys import SEARCH_HELP, label
 from xcsh.text import one_line
 from xcsh.ui.editor import Editor
 from xcsh.ui.lists import ListView, marked
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 _SLICE_SECONDS = 0.006
 _TYPE_AHEAD_SECONDS = 5
-_SYNTAX = 'Search: words  "a phrase"  dir:PART  agent:pi  after:3d  before:2026-03-31  in:tools'
 
 
 class Picker(ListView):
@@ -87,9 +86,10 @@ class Picker(ListView):
     def render(self, columns: int, rows: int) -> Frame:
         finder, keymap = self.finder, self.keymap
         if self._help_from is not None:
-            texts = [_SYNTAX, "", *keymap.help("picker")]
-            self._help_from = min(self._help_from, max(0, len(texts) - rows))
-            return [[("", text)] for text in texts[self._help_from :]], None
+            texts = [*SEARCH_HELP, "", *keymap.help("picker")]
+            self._help_from = min(self._help_from, max(0, len(texts) - rows + 1))
+            shown = _filled([[("", text)] for text in texts[self._help_from :]], rows - 1)
+            return [*shown, [("note", keymap.hints(page_down="more", cancel="back"))]], None
         scope = keymap.hints(scope="all projects" if finder.scope or finder.only else "this project")
         heading = cells.spread([("bold", listing.heading(finder))], scope, columns)
         editor, prompt = (self._renaming[1], "Name: ") if self._renaming else (self.query, "> ")
@@ -130,8 +130,8 @@ class Picker(ListView):
         if self._renaming:
             return [("note", self.keymap.hints(accept="rename", cancel="cancel"))]
         hand_off = f"open in {finder.selected.agent}" if finder.selected else "open"
-        accept = hand_off if finder.enter_opens else "resume"
-        meanings = {"accept": accept, "open": hand_off, "rename": "rename", "delete": "delete"}
+        meanings = {"accept": hand_off} if finder.enter_opens else {"accept": "resume", "open": hand_off}
+        meanings |= {"rename": "rename", "delete": "delete"}
         return [("note", self.keymap.hints(**meanings, help="keys", cancel="cancel"))]
 
 
