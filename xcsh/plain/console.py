@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import select
+import signal
 
 from xcsh import terminal
 from xcsh.text import clean
@@ -50,8 +51,25 @@ class Console:
 
     def wait(self, done: Callable[[], bool]) -> None:
         while not done():
-            select.select([self._inbox], [], [])
-            self._inbox.drain()
+            self._serve([])
+
+    def _serve(self, inputs: list[int]) -> bool:
+        """Wait for the inbox or an input, and run the inbox. Returns whether an input is ready."""
+        try:
+            ready = select.select([*inputs, self._inbox.fileno()], [], [])[0]
+            # Ctrl+C waits for the calls to end: it could cut a write short, or lose a call.
+            held: list[object] = []
+            handler = signal.signal(signal.SIGINT, lambda *caught: held.append(caught))
+            try:
+                self._inbox.drain()
+            finally:
+                signal.signal(signal.SIGINT, handler)
+            if held:
+                signal.raise_signal(signal.SIGINT)
+        except KeyboardInterrupt:
+            self._mid_line = self._mid_line or os.isatty(0)  # the terminal has shown ^C
+            raise
+        return any(fd in ready for fd in inputs)
 
     def read(self, prompt: str, until: Callable[[], bool] = lambda: False) -> str | None:
         """A line; or None, at the end of input or once `until` holds. The inbox runs meanwhile."""
@@ -61,9 +79,7 @@ class Console:
         while b"\n" not in self._typed and not self.ended:
             if until():
                 return None
-            ready = select.select([0, self._inbox.fileno()], [], [])[0]
-            self._inbox.drain()
-            if 0 in ready:
+            if self._serve([0]):
                 self._fill()
         line, newline, self._typed = self._typed.partition(b"\n")
         if not (line or newline):

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from xcsh.view.cells import Line
 
 _SHOWN_ON_OPENING = 200
+_STEERED = "Queued for the next step. /later TEXT waits for the turn's end; Ctrl+C stops."
 
 
 class LineHost(Host):
@@ -29,7 +30,7 @@ class LineHost(Host):
         self.console = Console(self.inbox, output)
         self._streamed = 0  # how much of the reply's text is out
         self._asked: Record | None = None
-        self._typed = self._draft = ""
+        self._draft = self._shown_draft = ""
         self._todos: list[Record] = []
 
     def choose(self, title: str, options: Sequence[str], selected: int = 0) -> int | None:
@@ -112,7 +113,7 @@ class LineHost(Host):
     def converse(self, welcome: list[Row] | None) -> None:
         assert self.runtime
         if welcome is not None:
-            how = "A number opens that session; /resume searches them all; /help lists the commands."
+            how = "A number opens that session, /resume searches all, /help lists the commands."
             self.console.show(listing.welcome_lines(welcome, self.runtime.live.cwd, how))
         paths = {str(number): row.path for number, row in enumerate(welcome or [], 1)}
         while not self.runtime.finished:
@@ -137,22 +138,26 @@ class LineHost(Host):
         if not self._settled():
             return self.console.read("", until=self._settled)
         self._show_todos()
-        if self._draft:
+        self.progressed()  # a question comes before the prompt for its answer
+        if self._draft and self._draft != self._shown_draft:
             self.say(f"Not sent; Enter alone sends it:\n{self._draft}")
+        self._shown_draft = self._draft
         return self.console.read("> ")
 
     def _submit(self, line: str) -> None:
         from xcsh.runtime import commands
 
         assert self.runtime
-        is_command = line.startswith(("/", "!"))
-        if not is_command:
-            if (
-                self.can_ask
-                and line.strip()
-                and not (self.live and self.live.turn and self.live.turn.awaiting)
-            ):
+        live, later = self.runtime.live, line.startswith("/later ")  # there is no key for a follow-up
+        if not later and line.startswith(("/", "!")):
+            commands.submit(self.runtime, line)
+            return
+        if not (live.turn and live.turn.awaiting):
+            if self.can_ask and line.strip():
                 line = f"{line}\n{self.console.rest_of_paste()}"
-            line, self._draft = line if line.strip() else self._draft, ""
-        if not commands.submit(self.runtime, line) and not is_command:
+            line, self._draft, self._shown_draft = line if line.strip() else self._draft, "", ""
+        line, queued = line.removeprefix("/later "), len(live.steering + live.follow_ups)
+        if not commands.submit(self.runtime, line, follow_up=later):
             self._draft = line.rstrip()
+        elif len(live.steering + live.follow_ups) > queued:
+            self.say("Queued for the end of the turn." if later else _STEERED)

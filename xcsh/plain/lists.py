@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from xcsh.keys import SEARCH_HELP
 from xcsh.text import fold
 from xcsh.view import cells, listing
 
@@ -14,11 +15,11 @@ if TYPE_CHECKING:
 
 PAGE = 15
 _PICKER_HELP = """\
-NUMBER          choose that session       :open NUMBER         open it in its own agent
-WORDS           search (/ before digits)  :show NUMBER         preview it
-Enter, :back    next page, previous page  :rename NUMBER NAME  name it
-:all            this project, or all      :pin NUMBER          pin or unpin it
-q               cancel                    :rm NUMBER, :undo    move it to the trash, and back"""
+NUMBER        choose that session       :open NUMBER         open in its agent
+WORDS         search (/ before digits)  :show NUMBER         preview it
+Enter, :back  next page, previous page  :rename NUMBER NAME  name it
+:all          this project, or all      :pin NUMBER          pin or unpin it
+q             cancel                    :rm NUMBER, :undo    trash it, and undo"""
 
 
 def _number(text: str, total: int) -> int | None:
@@ -50,6 +51,8 @@ def choose(console: Console, title: str, options: Sequence[str], selected: int) 
             words, top = fold(line).split(), 0
             found = [i for i, option in enumerate(options) if all(word in fold(option) for word in words)]
             shown = found or range(len(options))
+            if not found:
+                console.print("Nothing matches.")
 
 
 def pick(console: Console, finder: Finder) -> str:
@@ -80,8 +83,11 @@ def pick(console: Console, finder: Finder) -> str:
         elif verb == ":show" and index is not None:
             console.show(listing.preview_lines(finder.hits[index], console.columns, PAGE))
             changed = False
+        elif number.isdecimal() and index is None and verb.startswith(":"):
+            console.print(f"There is no row {number}; /{number} searches for it.")
+            changed = False
         elif line == "?" or verb.startswith(":"):
-            console.print(_PICKER_HELP)
+            console.print("\n".join([_PICKER_HELP, *SEARCH_HELP]))
             changed = False
         else:
             finder.set_query(line.removeprefix("/"))
