@@ -6,9 +6,10 @@ function __xcsh_complete
     set -l offers (command xcsh __complete fish $words[2..] "$word" 2>/dev/null)
     switch "$offers[1]"
         case :files
-            __fish_complete_path "$word"
+            # As for a command that fish does not know, which also takes care of "~" and "--flag=".
+            complete --do-complete "'' $word"
         case :dirs
-            __fish_complete_directories "$word"
+            complete --do-complete "'' $word" | string match --entire --regex '/$'
         case '*'
             string join -- \n $offers
     end
