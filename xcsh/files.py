@@ -9,6 +9,7 @@ import stat
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
+    from typing import BinaryIO
 
     Stamp = tuple[int, int, int]
 
@@ -16,6 +17,16 @@ if TYPE_CHECKING:
 def stamp(status: os.stat_result) -> Stamp:
     """Changes whenever the file does. Unlike the mtime, nobody can set the ctime back."""
     return status.st_ino, status.st_size, status.st_ctime_ns
+
+
+def stamp_at(path: str, size: int) -> Stamp:
+    """The stamp of a file just written. With the size that we wrote, it shows what others added since."""
+    status = os.stat(path)
+    return status.st_ino, size, status.st_ctime_ns
+
+
+def changed_meanwhile(path: str) -> OSError:
+    return OSError(errno.EAGAIN, "Another program wrote to it meanwhile; try again", path)
 
 
 def open_regular(path: str, flags: int = os.O_RDONLY) -> int:
@@ -36,6 +47,13 @@ def read_text(path: str) -> str:
     return read_bytes(path).decode("utf-8-sig", "replace")
 
 
+def same_bytes(one: str, other: str) -> bool:
+    import filecmp
+
+    filecmp.clear_cache()
+    return os.path.isfile(other) and filecmp.cmp(one, other, shallow=False)
+
+
 def make_dirs(path: str) -> None:
     """Like `os.makedirs`, which gives its mode to the last folder only."""
     if path and not os.path.isdir(path):
@@ -49,25 +67,30 @@ def write_all(fd: int, data: bytes) -> None:
         view = view[os.write(fd, view) :]
 
 
+def chunks_of(file: BinaryIO) -> Iterable[bytes]:
+    return iter(lambda: file.read(1 << 20), b"")
+
+
 def sync_dir(path: str) -> None:
-    fd = os.open(path or ".", os.O_RDONLY)
+    """Failure is passed over: the change has been made, and some file systems cannot sync a folder."""
     try:
-        os.fsync(fd)
-    finally:
-        os.close(fd)
-
-
-def rename_new(source: str, target: str) -> None:
-    """Rename, unless the name is taken."""
-    try:
-        os.link(source, target, follow_symlinks=False)
+        fd = os.open(path or ".", os.O_RDONLY)
+        try:
+            os.fsync(fd)
+        finally:
+            os.close(fd)
     except OSError:
-        # Folders, and file systems without hard links, have only the check-then-rename way.
-        if os.path.lexists(target):
-            raise FileExistsError(errno.EEXIST, "File exists", target) from None
-        os.rename(source, target)
-    else:
-        os.unlink(source)
+        pass
+
+
+def _link_new(draft: str, path: str) -> None:
+    try:
+        os.link(draft, path)
+    except OSError:
+        # File systems without hard links have only the check-then-rename way.
+        if os.path.lexists(path):
+            raise FileExistsError(errno.EEXIST, "File exists", path) from None
+        os.rename(draft, path)
 
 
 def publish(
@@ -78,8 +101,8 @@ def publish(
     durable: bool = True,
     mtime_ns: int | None = None,
     last_check: Callable[[], None] | None = None,
-) -> None:
-    """Make `path` appear whole or not at all. `last_check` may raise to call it off."""
+) -> int:
+    """Make `path` appear whole or not at all, and return its size. `last_check` may raise to call it off."""
     folder = os.path.dirname(path)
     make_dirs(folder)
     draft = os.path.join(folder, f".xcsh-{os.urandom(6).hex()}.tmp")
@@ -87,19 +110,21 @@ def publish(
         with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb", 1 << 18) as file:
             file.writelines(chunks)
             file.flush()
+            size = file.tell()
             if mtime_ns is not None:
                 os.utime(file.fileno(), ns=(mtime_ns, mtime_ns))
             if durable:
                 os.fsync(file.fileno())
         if last_check:
             last_check()
-        (os.replace if replace else rename_new)(draft, path)
+        (os.replace if replace else _link_new)(draft, path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, path) from error
     finally:
         discard(draft)
     if durable:
         sync_dir(folder)
+    return size
 
 
 def discard(path: str) -> None:
@@ -109,9 +134,9 @@ def discard(path: str) -> None:
         pass
 
 
-def free_name(stem: str, suffix: str) -> str:
+def free_name(stem: str, suffix: str, taken: Callable[[str], bool] = os.path.lexists) -> str:
     path, number = stem + suffix, 0
-    while os.path.lexists(path):
+    while taken(path):
         number += 1
         path = f"{stem}-{number}{suffix}"
     return path

@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-import errno
 import os
-import shutil
 import time
 
 from xcsh import files, paths
 from xcsh.catalog import scan
 from xcsh.errors import XcshError
-from xcsh.session import dialects, locks
-from xcsh.session.tree import Session, artifacts_dir
-from xcsh.session.writer import Writer, with_header
+from xcsh.session import dialects, locks, moving, records, rewrite
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,45 +19,20 @@ if TYPE_CHECKING:
 _TRASHED = "session.jsonl"
 
 
-def _transfer(source: str, target: str) -> None:
-    """Move a file or folder, if it is there, to a name that is free."""
-    if not os.path.lexists(source) or source == target:
-        return
-    files.make_dirs(os.path.dirname(target))
-    if os.path.lexists(target) and os.path.samestat(os.lstat(source), os.lstat(target)):
-        os.unlink(source)  # an earlier move was cut off between link and unlink
-        return
-    try:
-        files.rename_new(source, target)
-    except OSError as error:
-        if error.errno != errno.EXDEV:
-            raise
-        if os.path.isdir(source):
-            shutil.move(source, target)
-            return
-        with open(source, "rb") as file:
-            files.publish(target, file, mtime_ns=os.fstat(file.fileno()).st_mtime_ns)
-        os.unlink(source)
-    files.sync_dir(os.path.dirname(target))
-
-
-def _move_session(source: str, target: str) -> None:
-    """Artifacts first: the session file stays where a second try will look for it."""
-    if artifacts_dir(source) and artifacts_dir(target):
-        _transfer(artifacts_dir(source), artifacts_dir(target))
-    _transfer(source, target)
-
-
 def delete(catalog: Catalog, path: str) -> str:
     """Returns the session's path in the trash."""
     lock = locks.acquire(path)
+    trashed = paths.user_dir("data", "trash", str(time.time_ns()), _TRASHED)
     try:
         locks.refuse_if_open(path)
-        trashed = paths.user_dir("data", "trash", str(time.time_ns()), _TRASHED)
         files.publish(_origin_file(trashed), [os.fsencode(path)])
-        _transfer(path, trashed)  # the file first, or a crash would leave it in use without its artifacts
-        if artifacts_dir(path):
-            _transfer(artifacts_dir(path), artifacts_dir(trashed))
+        moving.move(path, trashed)
+    except OSError:
+        import shutil
+
+        if os.path.exists(path):  # so the trash holds only copies
+            shutil.rmtree(os.path.dirname(trashed), ignore_errors=True)
+        raise
     finally:
         os.close(lock)
     catalog.forget(path)
@@ -87,22 +58,25 @@ def trash() -> list[Row]:
 def restore(trashed: str) -> str:
     """Returns where the session now is: its old path, or a free one beside it."""
     path = origin(trashed)
-    if os.path.isfile(path) and not os.path.samefile(path, trashed) and not scan.head(path, "").id:
+    if os.path.isfile(path) and "parentId" in (records.parse(_first_line(path)) or {}):
         # pi was still running, and went on appending to the name that had lost its file.
         with open(trashed, "ab") as file:
             file.write(b"\n" + files.read_bytes(path))
             file.flush()
             os.fsync(file.fileno())
         os.unlink(path)
-    if os.path.lexists(path) and not os.path.samefile(path, trashed):
-        path = files.free_name(path.removesuffix(".jsonl"), ".jsonl")
-    _move_session(trashed, path)
+    path = moving.move(trashed, path)
     files.discard(_origin_file(trashed))
     try:
         os.rmdir(os.path.dirname(trashed))
     except OSError:
         pass  # something that is not ours to delete is in it
     return path
+
+
+def _first_line(path: str) -> bytes:
+    with open(path, "rb", opener=files.open_regular) as file:
+        return file.readline(records.LINE_LIMIT)
 
 
 def move(catalog: Catalog, old: str, new: str) -> int:
@@ -120,27 +94,31 @@ def move(catalog: Catalog, old: str, new: str) -> int:
         raise XcshError(f"{agent} is running in that project and would lose its file; quit it first.")
     rows = [row for row in catalog.rows.values() if row.id and row.cwd in moves]
     for row in rows:
-        target = row.path
-        if catalog.stores.in_project_folder(row.path):
-            spelling = "omp" if row.agent == "omp" else "pi"
-            store = os.path.dirname(os.path.dirname(row.path))
-            target = os.path.join(
-                store, dialects.folder_name(moves[row.cwd], spelling), os.path.basename(target)
-            )
-        _relink(row, target, moves[row.cwd])
+        _relink(row, _place_for(catalog, row, moves[row.cwd]), moves[row.cwd])
     return len(rows)
 
 
+def _place_for(catalog: Catalog, row: Row, cwd: str) -> str:
+    """Where the session's agent will look for it. A stored cwd may be nothing that can name a folder."""
+    name = dialects.folder_name(cwd, "omp" if row.agent == "omp" else "pi")
+    if (
+        not (catalog.stores.in_project_folder(row.path) and os.path.isdir(cwd))
+        or len(os.fsencode(name)) > 255
+    ):
+        return row.path
+    return os.path.join(os.path.dirname(os.path.dirname(row.path)), name, os.path.basename(row.path))
+
+
 def _relink(row: Row, target: str, cwd: str) -> None:
-    session = Session({"id": row.id}, path=row.path)
-    session.stamp = files.stamp(os.stat(row.path))
-    with Writer(session, "") as writer:
+    """The header changes last, since a second try finds its work by the old cwd."""
+    lock = locks.acquire(row.path)
+    try:
         locks.refuse_if_open(row.path)
-        if os.path.lexists(target) and not os.path.samefile(row.path, target):
-            target = files.free_name(target.removesuffix(".jsonl"), ".jsonl")
-        _move_session(row.path, target)
-        session.path, session.stamp = target, files.stamp(os.stat(target))
-        writer.rewrite(with_header(target, None, cwd=cwd))
+        path = moving.move(row.path, target)
+        with locks.OmpLock(path, needed=row.agent == "omp"):
+            rewrite.replace(path, rewrite.with_header(path, None, cwd=cwd), files.stamp(os.stat(path)))
+    finally:
+        os.close(lock)
 
 
 def stranded(catalog: Catalog, project: Project) -> tuple[list[Row], bool]:

@@ -24,9 +24,12 @@ def _read(path: str) -> list[object]:
     import json
 
     try:
-        return list(json.loads(data))
-    except (ValueError, TypeError):
-        raise XcshError(f"{path} is not a JSON array of session ids; mend or remove it.") from None
+        ids = json.loads(data)
+    except (ValueError, RecursionError):
+        ids = None
+    if not isinstance(ids, list):
+        raise XcshError(f"{path} is not a JSON array of session ids; mend or remove it.")
+    return ids
 
 
 def load() -> set[str]:

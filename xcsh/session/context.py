@@ -60,7 +60,7 @@ def _selected(branch: list[Entry]) -> list[Entry]:
     resets = [index for index in cuts if branch[index].kind == "reset_boundary"]
     since_reset = branch[resets[-1] + 1 :] if resets else branch
     if cuts and (cut := branch[cuts[-1]]).kind == "compaction":
-        before = branch[: cuts[-1]]
+        before = since_reset[: -len(rest) - 1]
         kept_id = cut.record.get("firstKeptEntryId")
         start = next((index for index, entry in enumerate(before) if entry.id == kept_id), len(before))
         kept = [entry for entry in before[start:] if entry.role != "system"]
@@ -107,16 +107,22 @@ def _is_custom(entry: Entry, custom_type: str) -> bool:
     return entry.kind == "custom" and entry.record.get("customType") == custom_type
 
 
+def chosen_model(entry: Entry) -> tuple[str, str]:
+    """Provider and model id of a `model_change` for the default role, in any agent's spelling."""
+    if entry.kind != "model_change" or entry.record.get("role") not in (None, "default"):
+        return "", ""
+    provider, _, model = string(entry.record.get("model")).partition("/")
+    if model:
+        return provider, model
+    return string(entry.record.get("provider")), string(entry.record.get("modelId"))
+
+
 def _model(branch: list[Entry]) -> str | None:
     for entry in reversed(branch):
         if entry.role == "assistant":
             provider, model = string(entry.message.get("provider")), string(entry.message.get("model"))
-        elif entry.kind == "model_change" and entry.record.get("role") in (None, "default"):
-            provider, _, model = string(entry.record.get("model")).partition("/")
-            if not model:
-                provider, model = string(entry.record.get("provider")), string(entry.record.get("modelId"))
         else:
-            continue
+            provider, model = chosen_model(entry)
         if provider and model:
             return f"{provider}/{model}"
     return None

@@ -1,4 +1,4 @@
-"""New session files made from old ones: fork, import and recovery. The source is never changed."""
+"""New session files made from old ones: fork, import and recovery. The source's bytes are always kept."""
 
 from __future__ import annotations
 
@@ -7,7 +7,8 @@ import stat
 
 from xcsh import files
 from xcsh.fields import string
-from xcsh.session import blobs, records
+from xcsh.session import blobs, records, rewrite
+from xcsh.session.context import chosen_model
 from xcsh.session.load import recoverable
 from xcsh.session.tree import Entry, Session, artifacts_dir
 from xcsh.text import iso_time, parse_time
@@ -25,7 +26,14 @@ _NOT_COPIED = {
 
 def path_in(folder: str, session: Session) -> str:
     moment = iso_time(parse_time(string(session.header.get("timestamp")))).replace(":", "-").replace(".", "-")
-    return files.free_name(os.path.join(folder, f"{moment}_{safe_id(session)}"), ".jsonl")
+    return free_path(os.path.join(folder, f"{moment}_{safe_id(session)}"))
+
+
+def free_path(stem: str) -> str:
+    """A name under which there is neither a session nor the artifacts of one."""
+    return files.free_name(
+        stem, ".jsonl", lambda path: os.path.lexists(path) or os.path.lexists(path.removesuffix(".jsonl"))
+    )
 
 
 def safe_id(session: Session) -> str:
@@ -66,10 +74,8 @@ def take_identity(copy: Session, source: Session) -> None:
 
 def _portable(entry: Entry, source_path: str) -> Entry:
     entry.read()  # a damaged line is swapped for a link that keeps the chain whole
-    if entry.kind == "model_change" and entry.record.get("role") in (None, "default"):
-        provider, _, model = string(entry.record.get("model")).partition("/")
-        provider = string(entry.record.get("provider")) or provider
-        model = string(entry.record.get("modelId")) or model
+    provider, model = chosen_model(entry)
+    if provider and model:
         return entry.changed(model=f"{provider}/{model}", provider=provider, modelId=model)
     if blobs.PREFIX.encode() in entry.line:
         return Entry.of(blobs.inlined(entry.read(), source_path))
@@ -81,24 +87,26 @@ def save(session: Session, folder: str, artifacts_of: str = "") -> None:
     path = path_in(folder, session)
     try:
         copy_artifacts(artifacts_of, path)
-        files.publish(path, session.lines())
+        size = files.publish(path, session.lines())
+    except FileExistsError:
+        raise  # another process took the name, so what is there is not ours to remove
     except BaseException:
         remove(path)
         raise
-    session.path, session.stamp = path, files.stamp(os.stat(path))
+    session.path, session.stamp = path, files.stamp_at(path, size)
 
 
 def copy_artifacts(source_path: str, target_path: str) -> None:
     """Links and special files are left out, since they could lead out of the store."""
-    source = artifacts_dir(source_path)
+    source, target = artifacts_dir(source_path), target_path.removesuffix(".jsonl")
     if not source or os.path.islink(source):
         return
     for folder, _, names in os.walk(source):
         for name in names:
             path = os.path.join(folder, name)
             if stat.S_ISREG(os.lstat(path).st_mode):
-                with open(path, "rb") as file:
-                    files.publish(artifacts_dir(target_path) + path[len(source) :], file)
+                with open(path, "rb", opener=files.open_regular) as file:
+                    files.publish(target + path[len(source) :], files.chunks_of(file))
 
 
 def remove(path: str) -> None:
@@ -107,13 +115,6 @@ def remove(path: str) -> None:
 
     files.discard(path)
     shutil.rmtree(artifacts_dir(path), ignore_errors=True)
-
-
-def keep_original(path: str, tag: str) -> str:
-    backup = files.free_name(f"{path}.{tag}", ".bak")
-    with open(path, "rb", opener=files.open_regular) as file:
-        files.publish(backup, iter(lambda: file.read(1 << 20), b""))
-    return backup
 
 
 def recover(path: str, cwd: str) -> str:
@@ -125,16 +126,6 @@ def recover(path: str, cwd: str) -> str:
     before = os.stat(path)
     with open(path, "rb", opener=files.open_regular) as file:
         session = recoverable(records.lines(file, path), cwd)
-    backup = keep_original(path, "damaged") if before.st_size else ""
-    replace(path, session.lines(), files.stamp(before))
+    backup = rewrite.keep_original(path, "damaged") if before.st_size else ""
+    rewrite.replace(path, session.lines(), files.stamp(before))
     return backup
-
-
-def replace(path: str, chunks: Iterable[bytes], stamp: files.Stamp | None) -> None:
-    """Swap in new contents for a file, unless it changed since `stamp`. Its age stays."""
-
-    def unchanged() -> None:
-        if files.stamp(os.stat(path)) != stamp:
-            raise OSError(0, "Another program wrote to it meanwhile; try again")
-
-    files.publish(path, chunks, replace=True, mtime_ns=os.stat(path).st_mtime_ns, last_check=unchanged)

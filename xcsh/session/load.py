@@ -39,7 +39,9 @@ def build(session: Session, lines: list[bytes], *, lazily: bool) -> Session:
         if lazily and index < last_index and (shape := records.peek(line)):
             entry_id, parent, tool = shape
             role, name = ("toolResult", tool.decode()) if tool else ("assistant", "")
-            session.add(Entry(entry_id.decode(), parent.decode(), "message", role, name, line))
+            entry = session.add(Entry(entry_id.decode(), parent.decode(), "message", role, name, line))
+            if session.rescued:
+                session.rescued.discard(entry.id)
             position += 1
             continue
         whole = records.parse(line)
@@ -65,7 +67,7 @@ def build(session: Session, lines: list[bytes], *, lazily: bool) -> Session:
 
 def _upgrade(record: Record, version: int, position: int, previous: str | None) -> Record:
     """The record as version 3 has it. Made-up ids come from the position, so every load agrees on them."""
-    if not string(record.get("id")) or (version == 1 and "parentId" not in record):
+    if version == 1 or not string(record.get("id")):
         record = {"type": record.get("type"), "id": "", "parentId": None, **record}
         record.update(id=f"{position:08x}", parentId=previous)
         if "firstKeptEntryIndex" in record:
@@ -80,23 +82,23 @@ def _mend_links(session: Session) -> None:
     rooted: set[str | None] = {None}
     previous = None
     for entry in list(session.entries.values()):
-        if entry.parent not in rooted and not _reaches(session, entry, rooted):
-            session.entries[entry.id] = entry.changed(parentId=previous)
-            session.broken_links += 1
+        if entry.parent not in rooted and entry.id not in rooted:
+            _root(session, entry, rooted, previous)
         rooted.add(entry.id)
         previous = entry.id
 
 
-def _reaches(session: Session, entry: Entry, rooted: set[str | None]) -> bool:
-    """Whether an entry that precedes its parent in the file has a root all the same."""
+def _root(session: Session, entry: Entry, rooted: set[str | None], previous: str | None) -> None:
+    """An entry may precede its parent in the file, so climb to where the chain really breaks, if it does."""
     seen = {entry.id}
     while entry.parent not in rooted:
         if entry.parent in seen or entry.parent not in session.entries:
-            return False
+            session.entries[entry.id] = entry.changed(parentId=previous)
+            session.broken_links += 1
+            break
         entry = session.entries[entry.parent]
         seen.add(entry.id)
     rooted.update(seen)
-    return True
 
 
 def recoverable(lines: Iterable[bytes], cwd: str) -> Session:

@@ -74,11 +74,11 @@ class OmpLock:
             if not pid.isdigit():
                 return time.time() - os.stat(self._path).st_mtime > 0.5
             os.kill(int(pid), 0)
+            return int(pid) == os.getpid()  # we failed to remove it
         except (ProcessLookupError, OverflowError):
             return True
         except OSError:
-            pass
-        return False
+            return False
 
 
 def _other_processes() -> Iterator[str]:

@@ -21,6 +21,7 @@ NESTING_LIMIT = 200
 SLOT_SIZE = 256
 
 _decode = json.JSONDecoder(parse_constant=lambda _: None).raw_decode
+_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
 
 # How every agent starts a reply or a tool result: the two kinds of line that hold nearly all the bytes.
 _BULKY = re.compile(
@@ -75,7 +76,7 @@ def entries_in(line: bytes) -> list[Record]:
 def peek(line: bytes) -> tuple[bytes, ...] | None:
     """Id, parent and tool name (None for a reply), if the line has the usual shape at both ends."""
     match = _BULKY(line)
-    if match and line.endswith(b"}}\n"):
+    if match and line.endswith(b"}}\n") and 0 not in line:  # a power cut leaves runs of NULs
         found = match.groups()
         if line.find(b'"isError":', -100) > 0 if found[2] else line.find(b'"stopReason":', -500) > 0:
             return found
@@ -119,7 +120,10 @@ def read_header(file: BinaryIO, path: str) -> tuple[Record, Record | None]:
 
 def encode(value: object) -> bytes:
     """One line of strict JSON."""
-    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    try:
+        text = _encode(value)
+    except ValueError:  # 1e999 reads as infinity, which JavaScript writes as null
+        text = _encode(_decode(json.dumps(value))[0])
     if not text.isascii() or "\x7f" in text:
         text = re.sub(_UNSAFE, lambda match: f"\\u{ord(match[0]):04x}", text)
     return text.encode() + b"\n"

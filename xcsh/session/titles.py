@@ -10,7 +10,8 @@ from xcsh.errors import UsageError
 from xcsh.session import dialects, locks, records
 from xcsh.session.load import load
 from xcsh.session.records import SLOT_SIZE, slot_line
-from xcsh.session.writer import Writer, with_header
+from xcsh.session.rewrite import with_header
+from xcsh.session.writer import Writer
 from xcsh.text import iso_time, one_line
 
 NAME_LIMIT = 200
@@ -22,8 +23,8 @@ def rename(writer: Writer, name: str) -> None:
     if not 0 < len(name) <= NAME_LIMIT:
         raise UsageError(f"A name needs 1 to {NAME_LIMIT} characters.")
     writer.flush()
-    before = os.stat(writer.session.path) if writer.persist and writer.session.stamp else None
     writer.catch_up()
+    before = os.stat(writer.session.path) if writer.persist and writer.session.stamp else None
     session = writer.session
     if session.agent == "omp":
         writer.append("title_change", title=name, source="user")
@@ -40,9 +41,10 @@ def rename(writer: Writer, name: str) -> None:
     else:
         writer.append("session_info", name=name)
         writer.flush()
-    if before and files.stamp(os.stat(session.path)) == session.stamp:
+    # If someone else has written meanwhile, the session is recent.
+    if before and writer.session is session and files.stamp(os.stat(session.path)) == session.stamp:
         os.utime(session.path, ns=(before.st_atime_ns, before.st_mtime_ns))
-        session.stamp = files.stamp(os.stat(session.path))
+        session.stamp = files.stamp_at(session.path, session.stamp[1])
 
 
 def rename_file(path: str, name: str) -> None:
@@ -56,19 +58,24 @@ def _write_slot(writer: Writer, line: bytes) -> None:
         writer.rewrite(with_header(session.path, line))
         return
     with locks.OmpLock(session.path, needed=True), open(session.path, "r+b", 0) as file:
-        unchanged = files.stamp(os.fstat(file.fileno())) == session.stamp
-        file.write(line)
+        before = os.fstat(file.fileno())
+        files.write_all(file.fileno(), line)
         os.fsync(file.fileno())
-        if unchanged:
-            session.stamp = files.stamp(os.fstat(file.fileno()))
+        if files.stamp(before) == session.stamp:
+            session.stamp = files.stamp_at(session.path, before.st_size)
 
 
 def _tell_omp(path: str, session_id: str, name: str) -> None:
     """oh-my-pi's welcome list prefers the title in its database to the one in the file."""
-    database = os.path.join(dialects.agent_dir_of(path), "history.db")
-    if os.path.isfile(database):
+    folder = os.path.realpath(dialects.agent_dir_of(path))
+    database = os.path.join(folder, "history.db")
+    if folder in map(os.path.realpath, dialects.agent_dirs()) and os.path.isfile(database):
         import contextlib
         import sqlite3
 
-        with contextlib.suppress(sqlite3.Error), contextlib.closing(sqlite3.connect(database, 1)) as db, db:
+        with (
+            contextlib.suppress(sqlite3.Error, UnicodeError),
+            contextlib.closing(sqlite3.connect(database, 1)) as db,
+            db,
+        ):
             db.execute("UPDATE session_titles SET title = ? WHERE session_id = ?", (name, session_id))

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from xcsh.fields import Record
 
 VERSION = 3
+_DAMAGED = "(damaged)"
 
 
 class Entry:
@@ -48,7 +49,7 @@ class Entry:
         record = records.parse(self._line)
         if record is None or records.too_deep(self._line, record):
             record = {"type": "custom", "customType": "damaged", "id": self.id, "parentId": self.parent}
-            self._line = b""
+            self.kind, self.role, self.tool, self._line = _DAMAGED, "", "", b""
             self._record = record
         return record
 
@@ -99,7 +100,8 @@ class Session:
 
     @property
     def version(self) -> int:
-        return integer(self.header.get("version"), 1)
+        """An odd value counts as current, since taking a tree for version 1 would flatten it."""
+        return max(integer(self.header.get("version") or 1, VERSION), 1)
 
     @property
     def agent(self) -> str:
@@ -119,8 +121,10 @@ class Session:
 
     @property
     def damage(self) -> str:
-        """A sentence on what could not be read, if anything."""
+        """A sentence on what could not be read, if anything. Damage inside a reply counts once read."""
         parts = []
+        if late := sum([entry.kind == _DAMAGED for entry in self.entries.values()]):
+            parts.append(count(late, "unreadable message"))
         if self.bad_lines:
             parts.append(f"{count(len(self.bad_lines), 'unreadable line')} (first: {self.bad_lines[0]})")
         if self.broken_links:
@@ -173,6 +177,8 @@ def new_id(now: float) -> str:
 
 
 def artifacts_dir(path: str) -> str:
-    """The folder that goes wherever a session goes, or "" for a name that can have none."""
+    """The folder that goes wherever a session goes, or "" if it can have none."""
     stem = path.removesuffix(".jsonl")
-    return stem if stem != path and os.path.basename(stem).strip(".") else ""
+    if stem == path or not os.path.basename(stem).strip(".") or os.path.isfile(stem):
+        return ""
+    return "" if os.path.lexists(f"{stem}/.git") else stem  # shop.jsonl, exported beside the project shop

@@ -6,7 +6,7 @@ import os
 
 from xcsh import files
 from xcsh.errors import NotASessionError
-from xcsh.session import copy, locks, records
+from xcsh.session import copy, locks, records, rewrite
 from xcsh.session.load import load
 from xcsh.session.tree import VERSION, Entry, Session
 from xcsh.text import count
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
 
 _SETTINGS = {"model_change", "thinking_level_change", "mode_change"}
+_ASIDES = {"session_info", "title_change", "label", "custom"}  # a branch that skips these loses nothing
 _LEAF_MARK = "xcsh_leaf"
 
 
@@ -31,6 +32,7 @@ class Writer:
         self.report: Callable[[str], None] = lambda notice: None
         self._spare_folder = spare_folder
         self._unsaved: list[Entry] = []
+        self._wrote = False
         self._lock = locks.acquire(session.path) if persist and session.stamp else None
 
     def __enter__(self) -> Writer:
@@ -63,29 +65,39 @@ class Writer:
         return self.persist and any(entry.kind not in _SETTINGS for entry in self._unsaved)
 
     def flush(self, *, settings_too: bool = False) -> None:
-        """On failure the entries stay in memory, and the next flush tries again."""
-        if not (self.behind or (settings_too and self.persist and self.session.stamp and self._unsaved)):
-            return
-        if self.session.stamp is None:
-            self._create()
-            return
-        self.catch_up()
-        if self._unsaved and self.session.version < VERSION:
-            self.rewrite(self.session.lines(), keep_as=f"v{self.session.version}")
-            self.session.header["version"] = VERSION
-            self._unsaved = []
-        if self._unsaved:
-            self._append()
+        """On failure the entries stay in memory, and the next flush tries again.
 
-    def rewrite(self, chunks: Iterable[bytes], keep_as: str = "") -> None:
+        With nothing to write, it still checks that what it wrote before has not been lost or hidden.
+        """
+        if self.session.stamp is None:
+            if self.behind:
+                self._create()
+            return
+        due = self.behind or (settings_too and self.persist and bool(self._unsaved))
+        if due or self._wrote:
+            self.catch_up()
+        while self._unsaved and (due or self.behind):
+            if self.session.version < VERSION:
+                self._migrate()
+            else:
+                self._append()
+            self.catch_up()
+
+    def _migrate(self) -> None:
+        session, unsaved = self.session, {entry.id for entry in self._unsaved}
+        saved = Session(session.header, session.slot)
+        saved.entries = {key: entry for key, entry in session.entries.items() if key not in unsaved}
+        rewrite.keep_original(session.path, f"v{session.version}")
+        self.rewrite(_whole_file(saved))
+        session.header["version"] = VERSION
+        session.rescued.clear()
+
+    def rewrite(self, chunks: Iterable[bytes]) -> None:
         path = os.path.realpath(self.session.path)
-        locks.refuse_if_open(path)
-        if keep_as:
-            copy.keep_original(path, keep_as)
         with locks.OmpLock(path, needed=self.session.agent == "omp"):
-            copy.replace(path, chunks, self.session.stamp)
+            stamp = rewrite.replace(path, chunks, self.session.stamp)
         self._relock()
-        self.session.stamp = files.stamp(os.stat(path))
+        self.session.stamp = stamp
 
     def save_elsewhere(self, folder: str) -> None:
         """Continue in a new file that holds everything in memory."""
@@ -95,15 +107,14 @@ class Writer:
         self._relock()
 
     def _create(self) -> None:
-        files.publish(self.session.path, self._whole_file())
-        self._unsaved = []
+        session = self.session
+        size = files.publish(session.path, _whole_file(session))
+        session.stamp, session.header["version"] = (
+            files.stamp_at(session.path, size),
+            max(session.version, VERSION),
+        )
+        self._unsaved, self._wrote = [], True
         self._relock()
-        self.session.stamp = files.stamp(os.stat(self.session.path))
-
-    def _whole_file(self) -> Iterable[bytes]:
-        if self.session.slot:
-            yield records.slot_line(self.session.slot)
-        yield from self.session.lines()
 
     def _relock(self) -> None:
         self.close()
@@ -112,7 +123,9 @@ class Writer:
     def _append(self) -> None:
         session = self.session
         assert session.stamp
-        size = session.stamp[1]
+        inode, size, _ = session.stamp
+        if self._lock is None:
+            self._relock()
         # Other agents would find no parent for an entry that follows one they cannot read.
         entries, parent = list(self._unsaved), self._unsaved[0].parent
         while parent in session.rescued:
@@ -127,29 +140,27 @@ class Writer:
                 files.write_all(fd, data)
                 os.fsync(fd)
                 status = os.fstat(fd)
-                written, self._unsaved = self._unsaved, []
+                self._unsaved, self._wrote = [], True
                 session.rescued.difference_update(entry.id for entry in entries)
-                if status.st_size == size + len(data) and status.st_ino == session.stamp[0]:
+                if (status.st_ino, status.st_size) == (inode, size + len(data)):
                     session.stamp = files.stamp(status)
-                elif os.lseek(fd, 0, os.SEEK_CUR) == status.st_size:
-                    self._uncover(fd, written)
+                else:
+                    self._uncover(fd)
             except OSError as error:
                 raise OSError(error.errno, error.strerror, session.path) from error
             finally:
                 os.close(fd)
 
-    def _uncover(self, fd: int, written: list[Entry]) -> None:
+    def _uncover(self, fd: int) -> None:
         """Someone wrote between our check and our write, which hides theirs: end the file on their branch."""
-        while True:
+        for _ in range(10):  # they may write again while we look
             disk = load(self.session.path)
             foreign = [entry for entry in disk.entries.values() if entry.id not in self.session.entries]
-            theirs = [entry for entry in foreign if entry.record.get("customType") != _LEAF_MARK]
+            theirs = [entry for entry in foreign if entry.kind not in _ASIDES]
             if not theirs or theirs[-1] in disk.branch(disk.leaf):
-                break
+                return
             disk.leaf = theirs[-1].id
             files.write_all(fd, disk.append("custom", customType=_LEAF_MARK).line)
-        if any(entry.kind == "message" for entry in written):
-            self.catch_up()
 
     def catch_up(self) -> None:
         """Take in what others did to the file, so that neither their turns nor ours are lost or hidden."""
@@ -167,7 +178,6 @@ class Writer:
                 self.catch_up()
             else:
                 self._create()
-                self.session.header["version"] = max(self.session.version, VERSION)
                 self.report("The session file was gone; it has been written again, whole.")
 
     def _find_moved(self) -> str:
@@ -189,8 +199,11 @@ class Writer:
         base = unsaved[0].parent if unsaved else mine.leaf
         foreign = [entry for entry in disk.entries.values() if entry.id not in saved]
         messages = sum(entry.kind == "message" for entry in foreign)
-        shared = [entry.id for entry in disk.branch(disk.leaf) if entry.id in saved]
-        follows = (shared[-1] if shared else None) == base
+        on_disk, in_memory = (
+            [entry.id for entry in branch if entry.id in saved and entry.kind not in _ASIDES]
+            for branch in (disk.branch(disk.leaf), mine.branch(base))
+        )
+        follows = on_disk == in_memory
         if messages and not follows:
             self._part_ways("was taken another way by another program")
             return
@@ -204,6 +217,8 @@ class Writer:
         if replaced:
             self._relock()
         self.session, self._unsaved = disk, unsaved
+        if self._wrote and not follows and not self.behind:  # a mere exit record would hide our turns
+            self.append("custom", customType=_LEAF_MARK)
         if messages:
             self.report(f"Another program added {count(messages, 'message')}; continuing after them.")
         elif foreign or replaced:
@@ -216,11 +231,7 @@ class Writer:
         )
 
 
-def with_header(path: str, slot: bytes | None, **fields: object) -> Iterable[bytes]:
-    """The file's bytes with a changed header, and a new title slot if one is given."""
-    with open(path, "rb", opener=files.open_regular) as file:
-        header, old_slot = records.read_header(file, path)
-        if slot or old_slot:
-            yield slot or records.slot_line(old_slot or {})
-        yield records.encode({**header, **fields})
-        yield from iter(lambda: file.read(1 << 20), b"")
+def _whole_file(session: Session) -> Iterable[bytes]:
+    if session.slot:
+        yield records.slot_line(session.slot)
+    yield from session.lines()
