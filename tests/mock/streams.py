@@ -3,7 +3,9 @@
 import json
 import secrets
 
-from .rules import ANTHROPIC, CHAT, RESPONSES, encrypted_content, signature
+from .anthropic_rules import signature
+from .openai_rules import encrypted_content
+from .rules import ANTHROPIC, CHAT, RESPONSES
 
 # Markers among the events: the points at which the server may hold, fail or cut a stream.
 AFTER_TEXT, BEFORE_END = object(), object()

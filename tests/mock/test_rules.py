@@ -4,7 +4,9 @@ import json
 
 import pytest
 
-from .rules import ANTHROPIC, APIS, CHAT, RESPONSES, encrypted_content, signature, violations
+from .anthropic_rules import signature
+from .openai_rules import encrypted_content
+from .rules import ANTHROPIC, APIS, CHAT, RESPONSES, violations
 
 DELETE = object()
 SCHEMA = {"type": "object", "properties": {}}
