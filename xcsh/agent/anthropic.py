@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from xcsh.agent.exchange import ProviderError, Reply, Request, stream_error, to_json
-from xcsh.fields import mapping, string
+from xcsh.fields import mapping, string, text_block
 
 if TYPE_CHECKING:
     from xcsh.fields import Record
@@ -50,8 +50,8 @@ def _block(block: Record) -> Record:
             "type": "image",
             "source": {"type": "base64", "media_type": block["mimeType"], "data": block["data"]},
         }
-    if block["type"] != "thinking":
-        return dict(block)
+    if block["type"] == "text":
+        return text_block(block["text"])
     if block.get("redacted"):
         return {"type": "redacted_thinking", "data": block["thinkingSignature"]}
     return {"type": "thinking", "thinking": block["thinking"], "signature": block["thinkingSignature"]}

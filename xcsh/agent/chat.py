@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import json
 from typing import TYPE_CHECKING
 
 from xcsh.agent.exchange import ProviderError, Reply, Request, data_url, stream_error, to_json
+from xcsh.agent.history import REASONING_FIELDS
 from xcsh.fields import mapping, records, string, text_of, tool_calls
 
 if TYPE_CHECKING:
     from xcsh.fields import Record
 
 PATH = "/chat/completions"
-_REASONING_FIELDS = ("reasoning_content", "reasoning", "reasoning_text")
 _STOPS = dict.fromkeys(("stop", "end", "tool_calls", "function_call"), "stop") | {"length": "length"}
 
 
@@ -56,9 +57,11 @@ def _message(turn: Record, request: Request) -> Record:
     ):
         message["reasoning_content"] = ""
     for block in turn["content"]:
-        # Here the "signature" is the name of the field that the thinking came in.
-        if (name := block.get("thinkingSignature")) in _REASONING_FIELDS:
-            message[name] = message.get(name, "") + block["thinking"]
+        signature = block.get("thinkingSignature", "")
+        if signature in REASONING_FIELDS:
+            message[signature] = message.get(signature, "") + block["thinking"]
+        elif signature.startswith("["):
+            message.setdefault("reasoning_details", []).extend(json.loads(signature))
     return message
 
 
@@ -88,9 +91,11 @@ def feed(reply: Reply, event: Record) -> None:
         reply.count_with_cache(usage.get("prompt_tokens"), details, usage.get("completion_tokens"))
     for choice in records(event.get("choices"))[:1]:
         delta = mapping(choice.get("delta"))
-        if name := next((name for name in _REASONING_FIELDS if string(delta.get(name))), None):
+        if name := next((name for name in REASONING_FIELDS if string(delta.get(name))), None):
             reply.add(0, "thinking", delta[name])
-            reply.block(0, "thinking")["thinkingSignature"] = name
+            reply.block(0, "thinking").setdefault("thinkingSignature", name)
+        for detail in records(delta.get("reasoning_details")):
+            _reasoning_detail(reply.block(0, "thinking"), detail)
         reply.add(0, "text", delta.get("content") or delta.get("refusal"))
         for part in records(delta.get("tool_calls")):
             _call_part(reply, part)
@@ -98,6 +103,19 @@ def feed(reply: Reply, event: Record) -> None:
             if stop not in _STOPS:
                 raise ProviderError(f"The model stopped: {stop}.")
             reply.stop, reply.complete = _STOPS[stop], True
+
+
+def _reasoning_detail(block: Record, part: Record) -> None:
+    """OpenRouter's signed reasoning comes in pieces, and must go back whole."""
+    if not isinstance(block.get("thinkingSignature"), list):
+        block["thinkingSignature"] = []
+    details, field = block["thinkingSignature"], string(part.get("type")).removeprefix("reasoning.")
+    same = details and all(details[-1].get(key) == part.get(key) for key in ("type", "index"))
+    if same and field in ("text", "summary"):
+        joined = string(details[-1].get(field)) + string(part.get(field))
+        details[-1] = details[-1] | {key: value for key, value in part.items() if value} | {field: joined}
+    else:
+        details.append(part)
 
 
 def _call_part(reply: Reply, part: Record) -> None:

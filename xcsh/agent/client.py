@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-import time
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
@@ -11,8 +9,9 @@ from xcsh.agent import anthropic, chat, responses, transport
 from xcsh.agent.cancel import Cancel
 from xcsh.agent.exchange import ProviderError, Reply, Request, to_json
 from xcsh.agent.history import repair
-from xcsh.agent.models import ANTHROPIC, CHAT, RESPONSES, Model, redact, resolve
-from xcsh.fields import records, string
+from xcsh.agent.models import ANTHROPIC, CHAT, RESPONSES, Model, resolve
+from xcsh.agent.secrets import Secrets
+from xcsh.fields import records, string, text_of
 from xcsh.session.records import parse
 
 if TYPE_CHECKING:
@@ -24,17 +23,24 @@ _FIRST_WAIT = 0.5
 _LONGEST_WAIT = 60
 
 
+def _silently_cut(request: Request, reply: Reply) -> bool:
+    """Ollama drops what does not fit, with no error. No tokenizer gets eight characters into a token."""
+    if request.model.provider != "ollama":
+        return False
+    sent = sum(len(turn.get("text") or text_of(turn)) for turn in request.turns)
+    return 0 < reply.tokens["input"] + reply.tokens["cacheRead"] < sent // 8
+
+
 class Client:
     """What a live session has learned of its providers. `secrets` gains each key that is used."""
 
-    def __init__(self, secrets: set[str]) -> None:
+    def __init__(self, secrets: Secrets) -> None:
         self.secrets = secrets
-        self.signed_since = 0.0
-        self.forget_thinking()
+        self._signed: set[int] = set()  # the replies, by timestamp, whose signatures still hold
 
     def forget_thinking(self) -> None:
         """Call when the system prompt, the tools or the history change under the signatures."""
-        self.signed_since = math.floor(time.time() * 1000)
+        self._signed.clear()
 
     def complete(
         self,
@@ -50,22 +56,29 @@ class Client:
         tried: set[str] = set()
         failures = 0
         while not cancel.event.is_set():
-            system, request.turns = repair(stored, request.model, self.signed_since)
+            system, request.turns = repair(stored, request.model, self._signed)
+            self._signed.add(reply.started)
             request.system = f"{own_system}\n\n{system}".strip()
             try:
                 self._stream(reply, request, cancel, progress)
+                if _silently_cut(request, reply):
+                    say("Ollama read only part of the conversation; raise OLLAMA_CONTEXT_LENGTH.")
                 return
             except ProviderError as error:
-                error.args = (redact(str(error), self.secrets),)
+                if reply.complete:  # only the usage was lost
+                    return
+                error.args = (self.secrets.removed(str(error)),)
                 if reply.blocks or cancel.event.is_set():
                     raise
                 if error.http_status == 400 and self._adapt(request, str(error).lower(), tried, say):
                     continue
-                if not error.retry or failures == RETRIES or not error.wait <= _LONGEST_WAIT:
+                if not error.retry or failures == RETRIES:
                     raise
+                if error.wait > _LONGEST_WAIT:
+                    raise ProviderError(f"{error}. It asks for a wait of {error.wait:.0f} s.") from None
                 wait = error.wait if error.wait > 0 else _FIRST_WAIT * 2**failures
                 failures += 1
-                say(f"{error} Retry {failures} of {RETRIES} in {wait:g} s.")
+                say(f"{str(error).rstrip('.')}. Retry {failures} of {RETRIES} in {wait:.3g} s.")
                 cancel.event.wait(wait)
 
     def _adapt(self, request: Request, refusal: str, tried: set[str], say: Callable[[str], None]) -> bool:
@@ -115,10 +128,11 @@ class Client:
     def _headers(self, model: Model) -> dict[str, str]:
         headers = {"anthropic-version": "2023-06-01"} if model.api == ANTHROPIC else {}
         if key := resolve(model.key):
-            self.secrets.update([key] if len(key) >= 8 else [])
             plain = model.api == ANTHROPIC and not model.bearer
             headers |= {"x-api-key": key} if plain else {"Authorization": f"Bearer {key}"}
-        return headers | {name: resolve(value) for name, value in model.headers.items()}
+        headers |= {name: resolve(value) for name, value in model.headers.items()}
+        self.secrets.add_from(headers)
+        return headers
 
     def list_models(self, sample: Model, cancel: Cancel) -> list[str]:
         """The names of all models that `sample`'s provider offers."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 import re
 import time
@@ -80,7 +81,8 @@ class Reply:
         self._by_key: dict[object, Record] = {}
 
     def block(self, key: object, kind: str) -> Record:
-        """The block that the stream calls `key`. A call's `arguments` are JSON text until the end."""
+        """The block that the stream calls `key`. Until the end, a call's `arguments` are JSON text,
+        and a signature may be a JSON value."""
         if (key, kind) not in self._by_key:
             empty = {"id": "", "name": "", "arguments": ""} if kind == "toolCall" else {kind: ""}
             self._by_key[key, kind] = {"type": kind, **empty}
@@ -104,8 +106,14 @@ class Reply:
         )
 
     def message(self, stop: str = "", error: str = "") -> Record:
-        """The reply so far, as a session stores it."""
-        content = [dict(block) for block in list(self.blocks)]
+        """The reply so far, as a session stores it. `stop` says why it did not finish.
+
+        Then its calls are left out: none ran, and a result for one would make pi's next request invalid.
+        """
+        content = [dict(block) for block in list(self.blocks) if not (stop and block["type"] == "toolCall")]
+        for block, key in itertools.product(content, ("thinkingSignature", "textSignature")):
+            if not isinstance(block.get(key, ""), str):
+                block[key] = to_json(block[key])
         calls = [block for block in content if block["type"] == "toolCall"]
         for index, call in enumerate(calls):
             call["arguments"] = records.parse(call["arguments"].encode(errors="replace")) or {}

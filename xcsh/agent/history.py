@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import TYPE_CHECKING
 
 from xcsh.agent.models import CHAT, Model
@@ -20,16 +20,19 @@ if TYPE_CHECKING:
 _IMAGE_TYPES = ("image/jpeg", "image/png", "image/gif", "image/webp")
 _IMAGE_SIZE = 5_000_000
 _IMAGE_COUNT = 20
+_ALL_IMAGES_SIZE = 24_000_000
+# In Chat Completions, a "signature" may be just the name of the field that the thinking came in.
+REASONING_FIELDS = ("reasoning_content", "reasoning", "reasoning_text")
 _LEAD_INS = {
     "compactionSummary": "The conversation so far was shortened to this summary:",
     "branchSummary": "Before coming back here, the conversation tried another way. In summary:",
 }
 
 
-def repair(messages: Iterable[Record], model: Model, signed_since: float) -> tuple[str, list[Record]]:
+def repair(messages: Iterable[Record], model: Model, signed: Container[int] = ()) -> tuple[str, list[Record]]:
     """Returns the stored system text and the turns.
 
-    A signature covers all that preceded it, so only thinking from `signed_since` (Unix ms) on is sent back.
+    A signature covers all that preceded it, so only the replies with a timestamp in `signed` keep theirs.
     """
     system: list[str] = []
     turns: list[Record] = []
@@ -45,7 +48,7 @@ def repair(messages: Iterable[Record], model: Model, signed_since: float) -> tup
         elif role != "assistant":
             turns.append({"role": "user", "content": user_content(message)})
         elif message.get("stopReason") not in ("error", "aborted"):
-            content = _reply_content(message, model, signed_since)
+            content = _reply_content(message, model, integer(message.get("timestamp")) in signed)
             turns.append({"role": "assistant", "content": content})
             calls = [block for block in content if block["type"] == "toolCall"]
             images: Record = {"role": "user", "content": []}
@@ -100,14 +103,9 @@ def _text(block: Record) -> Record | None:
     return text_block(text) if block.get("type") == "text" and text.strip() else None
 
 
-def _reply_content(message: Record, model: Model, signed_since: float) -> list[Record]:
-    same_model = [message.get(key) for key in ("provider", "api", "model")] == [
-        model.provider,
-        model.api,
-        model.id,
-    ]
-    # Chat Completions signs nothing, and some of its servers want all reasoning back.
-    keep_thinking = same_model and (model.api == CHAT or integer(message.get("timestamp")) >= signed_since)
+def _reply_content(message: Record, model: Model, signed: bool) -> list[Record]:
+    author = message.get("provider"), message.get("api"), message.get("model")
+    same_model = author == (model.provider, model.api, model.id)
     content = []
     for block in blocks(message):
         if block.get("type") == "toolCall":
@@ -117,10 +115,12 @@ def _reply_content(message: Record, model: Model, signed_since: float) -> list[R
                 {"type": "toolCall", "id": string(block.get("id")), "name": name, "arguments": arguments}
             )
         elif block.get("type") == "thinking":
-            if keep_thinking and string(block.get("thinkingSignature")):
+            signature = string(block.get("thinkingSignature"))
+            if same_model and signature and (signed or (model.api == CHAT and signature in REASONING_FIELDS)):
                 content.append({**block, "thinking": string(block.get("thinking"))})
         elif text := _text(block):
-            content.append(text)
+            signature = string(block.get("textSignature"))
+            content.append(text | ({"textSignature": signature} if same_model and signature else {}))
     while content and content[-1]["type"] == "thinking":
         content.pop()
     return content
@@ -138,22 +138,25 @@ def _call_id(stored: str, used: set[str]) -> str:
 
 def _answer(result: Record, images: Record, message: Record) -> None:
     """Not every API takes an image in a result, so they follow as user content."""
-    images["content"] += [block for block in blocks(message) if block.get("type") == "image"]
+    if found := [block for block in blocks(message) if block.get("type") == "image"]:
+        images["content"] += [text_block("The tool also returned:"), *found]
     text = without_surrogates(text_of(message))
     result.update(text=text if text.strip() else "(no output)", isError=bool(message.get("isError")))
 
 
 def _limit_images(turns: list[Record], model: Model) -> None:
-    room = _IMAGE_COUNT if model.vision else 0
-    for turn in reversed(turns):
-        for index, block in enumerate(turn.get("content", ())):
+    """The newest stay."""
+    slots, room = _IMAGE_COUNT if model.vision else 0, _ALL_IMAGES_SIZE
+    for content in (turn["content"] for turn in reversed(turns) if turn["role"] == "user"):
+        for index, block in reversed(list(enumerate(content))):
             if block["type"] == "image":
-                data = string(block.get("data"))
-                fits = room and block.get("mimeType") in _IMAGE_TYPES and len(data) <= _IMAGE_SIZE
-                if fits and re.fullmatch(r"[A-Za-z0-9+/]+=*", data):
-                    room -= 1
+                kind, data = block.get("mimeType"), string(block.get("data"))
+                fits = slots and kind in _IMAGE_TYPES and len(data) <= min(room, _IMAGE_SIZE)
+                if fits and re.fullmatch(r"[A-Za-z0-9+/]+={0,2}", data):
+                    slots, room = slots - 1, room - len(data)
+                    content[index] = {"type": "image", "mimeType": kind, "data": data}
                 else:
-                    turn["content"][index] = text_block("(an image that cannot be shown to you)")
+                    content[index] = text_block("(an image that cannot be shown to you)")
 
 
 def _alternating(turns: list[Record]) -> list[Record]:

@@ -14,11 +14,12 @@ from xcsh.session.dialects import pi_agent_dir
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from xcsh.agent.secrets import Secrets
     from xcsh.fields import Record
 
 ANTHROPIC, CHAT, RESPONSES = APIS = ("anthropic-messages", "openai-completions", "openai-responses")
 KEY_VARIABLES = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "OPENAI_API_KEY", "OPENROUTER_API_KEY")
-_VARIABLE = r"\$(?:(\w+)|\{(\w+)\})"
+_VARIABLE = r"\$(?:(\w+)|\{(\w+)\}|([$!]))"
 
 
 class Model:
@@ -63,19 +64,22 @@ class Model:
 def resolve(value: str, *, run: bool = True) -> str:
     """A key or header as `models.json` gives it: `!command`, `$NAME`, a variable's name, or itself."""
     if value.startswith("!"):
-        if not run:
-            return value
-        import subprocess
-
-        done = subprocess.run(
-            value[1:], shell=True, capture_output=True, stdin=subprocess.DEVNULL, timeout=60
-        )
-        if done.returncode:
-            raise XcshError(f"The key command in models.json failed with status {done.returncode}.")
-        return done.stdout.decode(errors="replace").strip()
+        return _output(value[1:]) if run else value
     if "$" in value:
-        return re.sub(_VARIABLE, lambda match: os.environ.get(match[1] or match[2], ""), value).strip()
+        return re.sub(
+            _VARIABLE, lambda found: found[3] or os.environ.get(found[1] or found[2], ""), value
+        ).strip()
     return os.environ.get(value, value).strip()
+
+
+def _output(command: str) -> str:
+    from subprocess import DEVNULL, SubprocessError, check_output
+
+    try:
+        output = check_output(command, shell=True, stdin=DEVNULL, stderr=DEVNULL, timeout=60)
+    except SubprocessError:  # its text would quote the command, which may hold the key
+        raise XcshError("The key command in models.json failed; try it in a shell.") from None
+    return output.decode(errors="replace").strip()
 
 
 def _known_providers() -> dict[str, Record]:
@@ -123,11 +127,14 @@ def _read(path: str) -> Record:
     except (FileNotFoundError, NotADirectoryError):
         return {}
     try:
-        return mapping(json.loads(text))
+        content = json.loads(text)
     except ValueError:
         for extra in (r"//[^\n]*", r",(?=\s*[}\]])"):
             text = re.sub(rf'("(?:[^"\\\n]|\\.)*")|{extra}', lambda match: match[1] or "", text)
-        return mapping(json.loads(text))
+        content = json.loads(text)
+    if not isinstance(content, dict):
+        raise ValueError("it must hold one JSON object")
+    return content
 
 
 def _over(base: Record, top: Record) -> Record:
@@ -135,34 +142,40 @@ def _over(base: Record, top: Record) -> Record:
     return {**base, **top, **merged}
 
 
+def _model(name: str, provider: Record, entry: Record) -> Model:
+    override = mapping(mapping(provider.get("modelOverrides")).get(string(entry.get("id"))))
+    return Model(name, _over(_over(provider, entry), override))
+
+
+def _mistake(model: Model) -> str:
+    if not model.id:
+        return "needs an id"
+    if model.api not in APIS:
+        return f"needs an api out of {', '.join(APIS)}"
+    return (
+        ""
+        if model.base_url.startswith(("http://", "https://"))
+        else "needs a baseUrl with http:// or https://"
+    )
+
+
 class Registry:
     def __init__(self) -> None:
         self.problems: list[str] = []
         self.file = paths.user_dir("config", "models.json")
+        self._secrets: Secrets | None = None
         self._open = _known_providers()
-        self._models: dict[str, Model] = {}
-        given = {**self._providers(f"{pi_agent_dir()}/models.json"), **self._providers(self.file)}
         self._listed: list[Model] = []
-        for name, (path, provider) in reversed(given.items()):
-            spec = _over(self._open.get(name, {}), provider)
-            if name in self._open:
-                self._open[name] = spec
-            for entry in records(provider.get("models")):
-                model = self._build(
-                    name, {**spec, "reasoning": False, "input": [], "compat": {}}, provider, entry
-                )
-                if model.id and model.base_url.startswith(("http://", "https://")) and model.api:
-                    self._listed += [model] if model.api in APIS else []
-                else:
-                    self.problems.append(f"{path}: each model of {name} needs an id, an api and a baseUrl.")
+        ours, theirs = self._providers(self.file), self._providers(f"{pi_agent_dir()}/models.json")
+        self._given = [*ours.values(), *theirs.values()]
+        for name, provider in ours.items():
+            self.problems += [f"{self.file}: {mistake}." for mistake in self._add(name, provider)]
+        for name, provider in theirs.items():
+            if name not in ours:
+                self._add(name, provider)  # pi knows more providers and APIs, so these are no mistakes
         self._models = {model.name: model for model in self._listed}
 
-    @staticmethod
-    def _build(name: str, base: Record, provider: Record, entry: Record) -> Model:
-        override = mapping(mapping(provider.get("modelOverrides")).get(string(entry.get("id"))))
-        return Model(name, _over(_over(_over(base, provider), entry), override))
-
-    def _providers(self, path: str) -> dict[str, tuple[str, Record]]:
+    def _providers(self, path: str) -> Record:
         try:
             content = _read(path)
         except (OSError, ValueError, RecursionError) as error:
@@ -170,15 +183,39 @@ class Registry:
             return {}
         if content and not isinstance(content.get("providers"), dict):
             self.problems.append(f'{path}: "providers" must be an object, by name.')
-        listed = mapping(content.get("providers"))
-        return {name: (path, mapping(provider)) for name, provider in reversed(listed.items())}
+        return {name: mapping(spec) for name, spec in mapping(content.get("providers")).items()}
+
+    @property
+    def secrets(self) -> Secrets:
+        """Every key that is set up, even for a provider that only pi can use. Start-up needs none."""
+        if self._secrets is None:
+            from xcsh.agent.secrets import Secrets
+
+            self._secrets = Secrets()
+            self._secrets.add_from({name: os.environ.get(name) for name in KEY_VARIABLES})
+            for provider in self._given:
+                for spec in (provider, *records(provider.get("models"))):
+                    self._secrets.add_from({"apiKey": spec.get("apiKey"), **mapping(spec.get("headers"))})
+        return self._secrets
+
+    def _add(self, name: str, provider: Record) -> list[str]:
+        """Returns the mistakes in it."""
+        known, entries = self._open.get(name, {}), records(provider.get("models"))
+        if known:
+            self._open[name] = _over(known, provider)
+        elif not entries:
+            return [f'{name} needs "models", a list such as [{{"id": "NAME"}}]']
+        # A listed model says for itself what it can do.
+        base = _over({**known, "reasoning": False, "input": [], "compat": {}}, provider)
+        models = [_model(name, base, entry) for entry in entries if entry.get("type", "chat") == "chat"]
+        self._listed += [model for model in models if not _mistake(model)]
+        return [f"model {model.name} {_mistake(model)}" for model in models if _mistake(model)]
 
     def find(self, name: str) -> Model | None:
         """The model, if there are credentials for it. A bare id does when only one provider lists it."""
         provider, _, model_id = name.partition("/")
         if name not in self._models and model_id and provider in self._open:
-            spec = self._open[provider]
-            self._models[name] = self._build(provider, spec, spec, {"id": model_id})
+            self._models[name] = _model(provider, self._open[provider], {"id": model_id})
         same_id = [model for model in self._listed if model.id == name]
         model = self._models.get(name) or (same_id[0] if len(same_id) == 1 else None)
         return model if model and (not model.key or resolve(model.key, run=False)) else None
@@ -208,15 +245,3 @@ class Registry:
             theirs = {}
         chosen = self.find(f"{theirs.get('defaultProvider')}/{theirs.get('defaultModel')}")
         return chosen or next(iter(self.available()), None)
-
-    def secrets(self) -> set[str]:
-        """The keys to keep out of session files. Short ones are stand-ins such as "none"."""
-        values = [resolve(model.key, run=False) for model in self._models.values()]
-        values += [os.environ.get(name, "").strip() for name in KEY_VARIABLES]
-        return {value for value in values if len(value) >= 12 and not value.startswith("!")}
-
-
-def redact(text: str, secrets: set[str]) -> str:
-    for secret in sorted(secrets, key=len, reverse=True):
-        text = text.replace(secret, "[key removed]")
-    return text

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from xcsh.fields import Record
 
 PATH = "/responses"
+_PHASES = ("commentary", "final_answer")
 _DELTAS = {
     "response.output_text.delta": "text",
     "response.refusal.delta": "text",
@@ -45,7 +46,10 @@ def _items(turn: Record) -> Iterator[Record]:
     else:
         for block in turn["content"]:
             if block["type"] == "text":
-                yield {"role": "assistant", "content": block["text"]}
+                phase = _stored(block, "textSignature").get("phase")
+                yield {"role": "assistant", "content": block["text"]} | (
+                    {"phase": phase} if phase in _PHASES else {}
+                )
             elif block["type"] == "toolCall":
                 call = {
                     "call_id": block["id"],
@@ -53,8 +57,13 @@ def _items(turn: Record) -> Iterator[Record]:
                     "arguments": to_json(block["arguments"]),
                 }
                 yield {"type": "function_call", **call}
-            elif item := parse(block["thinkingSignature"].encode(errors="replace")):
+            elif item := _stored(block, "thinkingSignature"):
                 yield item
+
+
+def _stored(block: Record, field: str) -> Record:
+    """What must go back with a block is kept as JSON in its signature, as pi does."""
+    return parse(block.get(field, "").encode(errors="replace")) or {}
 
 
 def _input(block: Record) -> Record:
@@ -68,6 +77,10 @@ def feed(reply: Reply, event: Record) -> None:
     item, response = mapping(event.get("item")), mapping(event.get("response"))
     if kind in _DELTAS:
         reply.add(index, _DELTAS[kind], event.get("delta"))
+    elif kind == "response.reasoning_summary_part.added" and event.get("summary_index"):
+        reply.add(index, "thinking", "\n\n")
+    elif item.get("phase") in _PHASES and kind.endswith(".done"):
+        reply.block(index, "text")["textSignature"] = {"v": 1, "id": item.get("id"), "phase": item["phase"]}
     elif item.get("type") == "function_call":
         call = reply.block(index, "toolCall")
         call.update(id=string(item.get("call_id")), name=string(item.get("name")))
@@ -75,10 +88,8 @@ def feed(reply: Reply, event: Record) -> None:
             call["arguments"] = string(item.get("arguments")) or call["arguments"]
     elif item.get("type") == "reasoning":
         block = reply.block(index, "thinking")
-        if kind.endswith(".done") and item.get("encrypted_content"):  # pi keeps the item in the same place
-            block["thinkingSignature"] = to_json(
-                {key: value for key, value in item.items() if value is not None}
-            )
+        if kind.endswith(".done") and item.get("encrypted_content"):
+            block["thinkingSignature"] = {key: value for key, value in item.items() if value is not None}
     elif kind in ("error", "response.failed") or event.get("error"):
         raise stream_error(response or event)
     elif kind in ("response.completed", "response.incomplete"):

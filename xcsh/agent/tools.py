@@ -70,22 +70,22 @@ def _inside(path: str, folder: str) -> bool:
 
 
 class ToolRun:
-    """One call. `refusal` says why it cannot run; `asks` whether the user must allow it first."""
+    """One call. `asks` says whether the user must allow it first."""
 
-    def __init__(self, call: Record, cwd: str, *, planning: bool) -> None:
+    def __init__(self, call: Record, cwd: str) -> None:
         self.name, self.arguments, self.cwd = string(call.get("name")), mapping(call.get("arguments")), cwd
         if self.name == "edit" and "oldText" in self.arguments:  # the form that older histories teach
             self.arguments = {"path": self.arguments.get("path"), "edits": [self.arguments]}
         self.path = os.path.join(cwd, _expanded(string(self.arguments.get("path"))))
-        self.refusal = self._refusal(planning)
         self.asks = self.name not in _READ_ONLY or (self.name == "read" and not _inside(self.path, cwd))
         self.command = Command(
-            string(self.arguments.get("command")), cwd, integer(self.arguments.get("timeout"))
+            string(self.arguments.get("command")), cwd, max(integer(self.arguments.get("timeout")), 0)
         )
         self.details: Record = {}
         self.result: tuple[str, bool] | None = None  # text, and whether it failed
 
-    def _refusal(self, planning: bool) -> str:
+    def refusal(self, *, planning: bool) -> str:
+        """Why it cannot run, if it cannot."""
         if self.name not in _TOOLS:
             return f"There is no tool {self.name}. The tools are {', '.join(_TOOLS)}."
         if planning and self.name not in _READ_ONLY:
@@ -103,17 +103,15 @@ class ToolRun:
             self.result = text, False
         except XcshError as error:
             self.result = str(error), True
-        except (OSError, ValueError) as error:
+        except Exception as error:
             self.result = describe(error), True
 
     def _read(self) -> str:
         if os.path.isdir(self.path):
             names = sorted(entry.name + "/" * entry.is_dir() for entry in os.scandir(self.path))
             return "\n".join(names)[:OUTPUT_LIMIT]
-        first, most = (
-            max(integer(self.arguments.get("offset")), 1),
-            integer(self.arguments.get("limit")) or 2000,
-        )
+        first = max(integer(self.arguments.get("offset")), 1)
+        most = max(integer(self.arguments.get("limit")), 0) or 2000
         text = ""
         with open(self.path, encoding="utf-8", errors="replace", opener=files.open_regular) as file:
             lines = itertools.islice(iter(lambda: file.readline(OUTPUT_LIMIT), ""), first - 1, None)
@@ -132,7 +130,7 @@ class ToolRun:
 
     def _edit(self) -> str:
         content = files.read_bytes(self.path)
-        for edit in records(self.arguments["edits"]):
+        for edit in map(mapping, self.arguments["edits"] or [None]):
             if not isinstance(edit.get("newText"), str) or not string(edit.get("oldText")):
                 raise XcshError("Each edit needs oldText and newText. Nothing was changed.")
             old, new = (edit[key].encode(errors="replace") for key in ("oldText", "newText"))

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import base64
 import contextlib
+import email.utils
 import http.client
 import socket
+import time
 import urllib.parse
 import urllib.request
 from collections.abc import Iterable, Iterator
@@ -47,6 +49,10 @@ def send(
     """A POST, or without a body a GET."""
     parts = urllib.parse.urlsplit(url)
     host = parts.netloc.rpartition("@")[2]
+    if (
+        parts.scheme not in ("http", "https") or not host
+    ):  # a guess could send the key elsewhere, or in the clear
+        raise ProviderError("The provider's base URL must start with http:// or https://.")
     headers = {"Content-Type": "application/json", "User-Agent": f"xcsh/{__version__}", **headers}
     try:
         with contextlib.closing(_connect(parts.scheme, host)) as connection:
@@ -91,9 +97,18 @@ def _refusal(host: str, response: http.client.HTTPResponse) -> ProviderError:
         text = "a redirect, which is not followed; correct the base URL"
     advice = response.getheader("x-should-retry")
     retry = advice == "true" if advice else status in (408, 409, 429) or status >= 500
-    wait = 0.0
+    return ProviderError(
+        f"{host} answered {status}: {text[:1000]}", status, retry=retry, wait=_wait(response)
+    )
+
+
+def _wait(response: http.client.HTTPResponse) -> float:
+    """The seconds that the server asks for."""
+    after = response.getheader("retry-after", "")
     with contextlib.suppress(ValueError):
-        wait = float(response.getheader("retry-after-ms", 0)) / 1000 or float(
-            response.getheader("retry-after", 0)
-        )
-    return ProviderError(f"{host} answered {status}: {text[:1000]}", status, retry=retry, wait=wait)
+        return float(response.getheader("retry-after-ms", "")) / 1000
+    with contextlib.suppress(ValueError):
+        return float(after)
+    with contextlib.suppress(ValueError, OverflowError):
+        return email.utils.parsedate_to_datetime(after).timestamp() - time.time()
+    return 0

@@ -25,7 +25,7 @@ def submit(runtime: Runtime, text: str, *, follow_up: bool = False) -> bool:
         return _dispatch(runtime, text, follow_up)
     except NothingChosenError:
         return True
-    except (OSError, XcshError) as error:
+    except Exception as error:  # whatever failed, the session goes on
         runtime.host.say(describe(error), "error")
         return False
 
@@ -69,6 +69,15 @@ def _choose(runtime: Runtime, title: str, options: list[str], selected: int, how
     return answer
 
 
+def _unquoted(argument: str) -> str:
+    """Terminals put quotes around a file that is dropped on them."""
+    return argument[1:-1] if argument[:1] + argument[-1:] in ("''", '""') else argument
+
+
+def _resume(runtime: Runtime, target: str) -> None:
+    runtime.resume(_unquoted(target) or None)
+
+
 def _fork(runtime: Runtime, entry_id: str) -> None:
     if not entry_id:
         prompts = [entry for entry in runtime.live.context.branch if entry.role == "user"]
@@ -82,7 +91,7 @@ def _fork(runtime: Runtime, entry_id: str) -> None:
 def _import(runtime: Runtime, path: str) -> None:
     if not path:
         raise XcshError("Give the file: /import FILE")
-    runtime.import_file(path.strip("'\""))
+    runtime.import_file(_unquoted(path))
 
 
 def _tree(runtime: Runtime, _: str) -> None:
@@ -119,9 +128,10 @@ def _model(runtime: Runtime, name: str) -> None:
         current = live.model.name if live.model else ""
         names = names if current in names or not current else [current, *names]
         name = names[_choose(runtime, "Model", names, names.index(current) if current else 0, "/model NAME")]
-    live.set_model(runtime.registry.require(name))
+    model = runtime.registry.require(name)
+    live.set_model(model)
     live.save(settings_too=True)
-    runtime.host.say(f"Model: {name}")
+    runtime.host.say(f"Model: {model.name}")
 
 
 def _thinking(runtime: Runtime, level: str) -> None:
@@ -175,7 +185,7 @@ def _session(runtime: Runtime, _: str) -> None:
 def _export(runtime: Runtime, path: str) -> None:
     from xcsh.view.export import export_file
 
-    runtime.host.say(f"Exported to {export_file(runtime.live.session, path.strip(chr(34) + chr(39)))}")
+    runtime.host.say(f"Exported to {export_file(runtime.live.session, _unquoted(path))}")
 
 
 def _compact(runtime: Runtime, focus: str) -> None:
@@ -185,8 +195,9 @@ def _compact(runtime: Runtime, focus: str) -> None:
 
 def _retry(runtime: Runtime, _: str) -> None:
     runtime.live.require_model()
-    if not runtime.live.context.entries:
-        raise XcshError("There is no prompt to send again.")
+    entries = runtime.live.context.entries
+    if not entries or entries[-1].message.get("stopReason") == "stop":
+        raise XcshError("No prompt is waiting for a reply; /tree takes you back to an earlier one.")
     runtime.live.begin().converse()
 
 
@@ -207,11 +218,7 @@ def _quit(runtime: Runtime, _: str) -> None:
 
 
 COMMANDS: dict[str, tuple[Callable[[Runtime, str], object], str, str]] = {
-    "/resume": (
-        lambda runtime, target: runtime.resume(target or None),
-        "[TARGET]",
-        "switch to another session",
-    ),
+    "/resume": (_resume, "[TARGET]", "switch to another session"),
     "/new": (lambda runtime, _: runtime.new(), "", "start a new session"),
     "/fork": (_fork, "[ENTRY]", "copy the session up to one of your prompts"),
     "/clone": (lambda runtime, _: runtime.fork(runtime.live.session.leaf, "at"), "", "copy it as it is now"),
@@ -221,7 +228,7 @@ COMMANDS: dict[str, tuple[Callable[[Runtime, str], object], str, str]] = {
     "/thinking": (_thinking, "[LEVEL]", "change the thinking level"),
     "/plan": (_plan, "", "turn plan mode on or off"),
     "/compact": (_compact, "[FOCUS]", "replace the older turns by a summary"),
-    "/retry": (_retry, "", "ask for the reply again"),
+    "/retry": (_retry, "", "ask again after a reply that failed or was stopped"),
     "/name": (_name, "[NAME]", "name the session"),
     "/session": (_session, "", "show its id, file and size"),
     "/export": (_export, "[FILE]", "write it as .html, .md or .jsonl"),

@@ -4,13 +4,13 @@ import threading
 
 from xcsh.agent.cancel import Cancel
 from xcsh.agent.client import Client
-from xcsh.agent.models import Model, Registry, redact
+from xcsh.agent.models import Model, Registry
 from xcsh.errors import describe
 from xcsh.runtime.host import Host
 
 
 def model_names(registry: Registry, host: Host) -> list[str]:
-    client = Client(registry.secrets())
+    client = Client(registry.secrets)
     answers: list[list[str] | str] = []
 
     def ask(sample: Model) -> None:
@@ -18,7 +18,9 @@ def model_names(registry: Registry, host: Host) -> list[str]:
         try:
             answer = sorted(client.list_models(sample, Cancel()))
         except Exception as error:
-            answer = redact(f"Cannot list the models of {sample.provider}: {describe(error)}", client.secrets)
+            answer = registry.secrets.removed(
+                f"Cannot list the models of {sample.provider}: {describe(error)}"
+            )
         host.inbox.post(lambda: answers.append(answer))
 
     samples = registry.listable()

@@ -31,7 +31,7 @@ class Runtime:
 
     def __init__(self, options: Options, settings: Settings, host: Host) -> None:
         self.options, self.settings, self.host = options, settings, host
-        self.stores = Stores(options.session_dir)
+        self._session_dir = options.session_dir and Stores(options.session_dir).session_dir  # absolute
         self.started = self.finished = False
         self.handoff: HandOff | None = None
         self.unsaved = False  # a session could not be written where it belongs
@@ -39,6 +39,11 @@ class Runtime:
 
     def _opener(self) -> Opener:
         return Opener(self.options, self.stores, self.host, self.live.cwd if self.started else os.getcwd())
+
+    @property
+    def stores(self) -> Stores:
+        """Looked up afresh: the first session ever saved makes a store."""
+        return Stores(self._session_dir)
 
     @property
     def project(self) -> Project:
@@ -127,38 +132,42 @@ class Runtime:
         old = self.live
         previous = old.session.path if old.session.stamp else None
         if fork:
-            allowed = self.hooks.emit("session_before_fork", **fork)
+            allowed = self._emit("session_before_fork", **fork)
         else:
             reason = "new" if plan.reason == "new" else "resume"
-            allowed = self.hooks.emit("session_before_switch", reason=reason, target=plan.target)
+            allowed = self._emit("session_before_switch", reason=reason, target=plan.target)
         if not allowed:
             self.host.say("Cancelled by a hook; nothing has changed.")
             return False
         prepared = plan.prepare()
-        fallback = Prepared(old.writer, old.cwd)
-        fallback.read_only = old.read_only
+        fallback = Prepared(old.writer, old.cwd, read_only=old.read_only)
         self._notices = []
         try:
             self._tear_down(plan.reason, prepared.writer.session.path)
             self._apply(prepared, plan.reason, previous)
         except BaseException:
             # The old file is still loaded and locked, so the same second half brings it back.
+            self.live.dispose()
             prepared.abandon()
             self._apply(fallback, "resume", previous, old.model)
             raise
         fallback.writer.close()
         return True
 
+    def _emit(self, event: str, **fields: object) -> bool:
+        return self.hooks.emit(event, session=self.live.session.path, **fields)
+
     def _tear_down(self, reason: str, target: str | None) -> None:
         live = self.live
         live.listener = Listener()
         live.writer.report = lambda notice: self._say(notice, "error")
-        if typed := live.abort():
+        typed = live.abort()
+        live.append_waiting()
+        if typed:
             self.host.return_text(typed)
-        while live.next_turn:
-            live.writer.append("message", message=live.next_turn.pop(0))
         self._flush(live)
-        self.hooks.emit("session_shutdown", reason=reason, target=target)
+        live.on_saved()
+        self._emit("session_shutdown", reason=reason, target=target)
         self.host.before_invalidate()
         live.dispose()
 
@@ -198,7 +207,7 @@ class Runtime:
         return live
 
     def _bookmark(self, live: LiveSession) -> None:
-        if live.writer.persist:
+        if not self.options.no_session:
             bookmarks.write(live.cwd, live.session.path, fresh=live.session.stamp is None)
 
     def _apply(
@@ -215,13 +224,14 @@ class Runtime:
         if live.session.stamp or reason != "startup":  # starting and leaving without a word moves no bookmark
             self._bookmark(live)
         if reason != "startup":
-            self.hooks.emit("session_switch", reason=reason, previous=previous)
+            self._emit("session_switch", reason=reason, previous=previous)
         notice = self.restore_settings(model, level)
+        live.listener = self.host
+        self._emit("session_start", reason=reason, previous=previous)
         self.host.rebind(live)
         held, self._notices = self._notices or [], None
         for text, style in held:
             self.host.say(text, style)
-        self.hooks.emit("session_start", reason=reason, previous=previous)
         for note in filter(None, (notice, *prepared.notes)):
             self.host.say(note)
         if prepared.draft:

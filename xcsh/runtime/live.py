@@ -64,7 +64,8 @@ class LiveSession:
         return self.context.mode == "plan"
 
     def dispose(self) -> None:
-        self.writer.report = lambda notice: None
+        if self._writer:
+            self._writer.report = lambda notice: None
         self._writer = None
 
     def restore_settings(self, fallback: Model | None, default_level: str) -> str:
@@ -103,7 +104,8 @@ class LiveSession:
 
     def record(self, message: Record) -> None:
         """Add a message and save it. If saving fails the user is told, and the next write tries again."""
-        message = {**message, "timestamp": message.get("timestamp") or round(time.time() * 1000)}
+        message = self.registry.secrets.removed(message)
+        message.setdefault("timestamp", round(time.time() * 1000))
         self.writer.append("message", message=message)
         # A fresh failure gets a notice of its own, which says what to do about it.
         self.listener.message_added(
@@ -132,13 +134,16 @@ class LiveSession:
         self.history_rewritten()
         self.listener.say(notice, "error")
 
-    def deliver(self, text: str) -> None:
+    def append_waiting(self) -> None:
         while self.next_turn:
             self.writer.append("message", message=self.next_turn.pop(0))
+
+    def deliver(self, text: str) -> None:
+        self.append_waiting()
         self.record({"role": "user", "content": [text_block(text)]})
 
     def check_writable(self) -> None:
-        if self.read_only:
+        if self.writer and self.read_only:  # a stale handle raises at `writer`
             raise XcshError("This session is open for reading only; /clone gives you a copy to go on in.")
 
     def check_idle(self) -> None:

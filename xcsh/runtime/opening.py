@@ -27,9 +27,11 @@ if TYPE_CHECKING:
 class Prepared:
     """A session, loaded and locked. A file that was `created` for it goes again if the switch fails."""
 
-    def __init__(self, writer: Writer, cwd: str, *notes: str, created: bool = False) -> None:
+    def __init__(
+        self, writer: Writer, cwd: str, *notes: str, created: bool = False, read_only: bool = False
+    ) -> None:
         self.writer, self.cwd, self.notes, self.created = writer, cwd, list(notes), created
-        self.read_only = False
+        self.read_only = read_only
         self.draft = ""
 
     def abandon(self) -> None:
@@ -78,7 +80,13 @@ class Opener:
             copy.save(session, folder, source.path)
         else:
             session.path = copy.path_in(folder, session)
-        return Prepared(self._writer(session, session.cwd), session.cwd, source.damage, note, created=created)
+        try:
+            writer = self._writer(session, session.cwd)
+        except BaseException:
+            if created:
+                copy.remove(session.path)
+            raise
+        return Prepared(writer, session.cwd, source.damage, note, created=created)
 
     def fork(self, path: str) -> Plan:
         return Plan("fork", path, lambda: self._forked(load(path), self.cwd))
@@ -119,21 +127,23 @@ class Opener:
         answers = ["Fork it, and go on in the copy", "Read only"]
         if self._ask(f"{refusal}.", answers, refusal, f"use --fork {session.id}") == 0:
             return self._forked(session, cwd)
-        prepared = Prepared(
-            Writer(session, "", persist=False), cwd, session.damage, "Opened for reading only"
-        )
-        prepared.read_only = True
-        return prepared
+        writer = Writer(session, "", persist=False)
+        return Prepared(writer, cwd, session.damage, "Opened for reading only", read_only=True)
 
     def path(self, path: str) -> Plan:
         """A path opens directly, in its own folder if that exists."""
-        notes = [self._recover(path)] if not self.options.no_session and self._needs_recovery(path) else []
+        if not self.options.no_session and self._needs_recovery(path):
+            # The file changes only once the hooks have agreed.
+            return Plan("resume", path, lambda: self.resume(path, self.cwd, self._recover(path)).prepare())
         row = scan.head(path, "")
         if row.cwd in self.project or not row.id:
-            return self.resume(path, self.cwd, *notes)
-        if paths.can_enter(row.cwd):
-            return self.resume(path, row.cwd, f"Working in the session's folder, {paths.tilde(row.cwd)}")
-        return self.resume(path, self.cwd, f"The session's folder ({row.cwd}) is gone; working here.")
+            return self.resume(path, self.cwd)
+        return self._in_own_folder(path, row.cwd)
+
+    def _in_own_folder(self, path: str, cwd: str) -> Plan:
+        if paths.can_enter(cwd):
+            return self.resume(path, cwd, f"Working in the session's folder, {paths.tilde(cwd)}")
+        return self.resume(path, self.cwd, f"The session's folder ({cwd}) is gone; working here.")
 
     def _needs_recovery(self, path: str) -> bool:
         try:
@@ -171,9 +181,7 @@ class Opener:
         flags = f"use --cd to work {'there' if there else 'here, as it is gone'}, or --fork {name}"
         if not self.options.cd and self._ask(question, answers, refusal, flags) == 1:
             return self.fork(path)
-        if there:
-            return self.resume(path, cwd, f"Working in {paths.tilde(cwd)}")
-        return self.resume(path, self.cwd, f"The session's folder ({cwd}) is gone; working here.")
+        return self._in_own_folder(path, cwd)
 
     def continued(self) -> Plan:
         from xcsh.catalog.recent import recent

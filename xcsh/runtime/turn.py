@@ -15,7 +15,6 @@ from xcsh.agent import compaction, tools
 from xcsh.agent.cancel import Cancel
 from xcsh.agent.client import Client
 from xcsh.agent.exchange import ProviderError, Reply, Request
-from xcsh.agent.models import redact
 from xcsh.agent.shell import Command
 from xcsh.errors import describe
 from xcsh.fields import text_block, tool_calls
@@ -38,7 +37,7 @@ class Turn:
         self.activity = ""
         self.reply: Reply | None = None
         self.awaiting: Record | None = None  # the call that waits for the user's answer
-        self._client = live.client = live.client or Client(live.registry.secrets())
+        self._client = live.client = live.client or Client(live.registry.secrets)
         self._cancel = Cancel()
         self._thread: threading.Thread | None = None
         self._allowed = False
@@ -112,7 +111,7 @@ class Turn:
             self._post(show)
 
     def _explain(self, error: Exception) -> str:
-        text = redact(describe(error), self._client.secrets).rstrip(".")
+        text: str = self.live.registry.secrets.removed(describe(error)).rstrip(".")
         if not isinstance(error, ProviderError):
             return text
         if error.overflow:
@@ -157,7 +156,7 @@ class Turn:
                 reply, request, messages, self._cancel, self._progress, self._say
             )
         except Exception as error:
-            stop, why = "error", redact(describe(error), self._client.secrets)
+            stop, why = "error", describe(error)
             live.overflowed = isinstance(error, ProviderError) and error.overflow
             raise
         except _Aborted:
@@ -167,20 +166,15 @@ class Turn:
             self.reply = None
             message = reply.message(stop, why)
             live.record(message)
-            for call in tool_calls(message) if stop else ():
-                self._result(call, "Not run: the reply did not finish.", failed=True)
         return message
 
     def _use_tools(self, calls: list[Record], *, cut_short: bool) -> Steps:
         skip = "Not run: the reply was cut off at the output limit." if cut_short else ""
         for index, call in enumerate(calls):
-            run = tools.ToolRun(call, self.live.cwd, planning=self.live.planning)
+            run = tools.ToolRun(call, self.live.cwd)
             try:
-                if refusal := skip or run.refusal:
-                    run.result = refusal, True
-                else:
-                    yield from self._use_tool(call, run)
-            except (_Aborted, Exception):
+                yield from self._use_tool(call, run, skip)
+            except _Aborted:
                 stopped = f"{run.command.output}\n[Stopped by the user.]".lstrip(), True
                 self._result(call, *(run.result or stopped), run.details)
                 for other in calls[index + 1 :]:
@@ -191,27 +185,25 @@ class Turn:
             if self.live.steering:
                 skip = "Not run: the user sent a message first."
 
-    def _use_tool(self, call: Record, run: tools.ToolRun) -> Steps:
-        if run.asks and not self.live.approve_all:
+    def _use_tool(self, call: Record, run: tools.ToolRun, skip: str) -> Steps:
+        live = self.live
+        if not (skip or run.refusal(planning=live.planning)) and run.asks and not live.approve_all:
             self.activity, self.awaiting = "waiting for you", call
-            self._post(self.live.listener.progressed)
+            self._post(live.listener.progressed)
             yield None
-            if not self._allowed:
-                run.result = "The user did not allow this call.", True
-                return
+            skip = "" if self._allowed else "The user did not allow this call."
+        # Asked again, since plan mode may have come on while the question stood.
+        if refusal := skip or run.refusal(planning=live.planning):
+            run.result = refusal, True
+            return
         self.activity = f"running {run.name}"
         yield lambda: run.run(self._cancel)
 
     def _result(self, call: Record, text: str, failed: bool, details: Record | None = None) -> None:
         live = self.live
-        content = [text_block(redact(text, self._client.secrets))]
-        result = {
-            "role": "toolResult",
-            "toolCallId": call["id"],
-            "toolName": call["name"],
-            "content": content,
-        }
-        live.record({**result, **({"details": details} if details else {}), "isError": failed})
+        result = {"role": "toolResult", "toolCallId": call["id"], "toolName": call["name"]}
+        extra = {"details": details} if details else {}
+        live.record({**result, "content": [text_block(text)], **extra, "isError": failed})
         if details and live.session.agent == "omp":  # it takes its todos from this entry, not from our tool
             live.writer.append("custom", customType="user_todo_edit", data={"phases": details["phases"]})
             live.save()
@@ -225,16 +217,16 @@ class Turn:
             cancelled = self._cancel.event.is_set()
             message = {
                 "role": "bashExecution",
-                "command": redact(line, self._client.secrets),
-                "output": redact(command.output, self._client.secrets),
+                "command": line,
+                "output": command.output,
                 **({} if cancelled or command.status is None else {"exitCode": command.status}),
                 "cancelled": cancelled,
                 "truncated": command.truncated,
                 "excludeFromContext": hidden,
                 "timestamp": round(time.time() * 1000),
             }
-            live.next_turn.append(message)
-            live.listener.message_added(message)
+            live.next_turn.append(live.registry.secrets.removed(message))
+            live.listener.message_added(live.next_turn[-1])
         yield from self._go_on(again=False)
 
     def _compact(self, focus: str) -> Steps:
@@ -242,11 +234,9 @@ class Turn:
         entries = context.entries
         prompts = [index for index, entry in enumerate(entries) if entry.role == "user"]
         # The last exchange stays word for word, unless it is what fills the window.
-        cut = prompts[-1] if prompts and prompts[-1] else len(entries)
-        if (
-            sum(len(entry.line) for entry in entries[cut:])
-            > model.window * compaction.CHARACTERS_PER_TOKEN // 4
-        ):
+        cut = prompts[-1] if len(prompts) > 1 else len(entries)
+        sizes = [len(entry.line) // compaction.CHARACTERS_PER_TOKEN for entry in entries]
+        if sum(sizes[cut:]) > model.window // 4:
             cut = len(entries)
         older = (message for entry in entries[:cut] for message in context.messages_of(entry))
         summaries: list[str] = []
@@ -257,11 +247,10 @@ class Turn:
         if not summaries[0]:
             live.listener.say("There is nothing to compact.")
             return
-        tokens = sum(len(entry.line) for entry in entries) // compaction.CHARACTERS_PER_TOKEN
         kept = (
             entries[cut].id if cut < len(entries) else live.writer.append("custom", customType="xcsh_cut").id
         )
-        live.writer.append("compaction", summary=summaries[0], firstKeptEntryId=kept, tokensBefore=tokens)
+        live.writer.append("compaction", summary=summaries[0], firstKeptEntryId=kept, tokensBefore=sum(sizes))
         live.save()
         live.history_rewritten()
         live.listener.say("Compacted. The whole conversation is still in the file.")
