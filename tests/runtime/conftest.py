@@ -1,0 +1,3 @@
+from tests.runtime.rig import start
+
+__all__ = ["start"]
