@@ -10,7 +10,7 @@ _CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-
 
 def clean(text: str) -> str:
     """Drop escape sequences, control and bidi characters. Newlines and tabs stay."""
-    if text.replace("\n", "").isprintable():
+    if text.replace("\n", " ").replace("\t", " ").isprintable():
         return text
     text = re.sub(f"{_ESCAPES}|{_CONTROLS}", "", text)
     text = text.replace("\u2028", "\n").replace("\u2029", "\n")

@@ -20,16 +20,14 @@ if TYPE_CHECKING:
 
 def search_tools(path: str, terms: list[str]) -> Generator[None, None, dict[str, str]]:
     """Returns the text around each term, or nothing unless all are there."""
-    # A run of letters is the same in JSON as in the text, unless an escape or another Unicode form hides it.
-    wanted = {term: max(re.split(r'[\s"\\/]', term), key=len).encode(errors="replace") for term in terms}
+    wanted = {term: _trace(term) for term in terms}
     said = {}
     try:
         with open(path, "rb", 1 << 18, opener=files.open_regular) as file:
             for number, line in enumerate(records.lines(file, path)):
                 if not number % 256:
                     yield None
-                lowered = line.lower()
-                if not any(needle in lowered for needle in wanted.values()) and not _may_hide(line):
+                if line.isascii() and not any(map(line.lower().__contains__, wanted.values())):
                     continue
                 for text in (text for record in records.entries_in(line) for text in _tool_text(record)):
                     for term in list(wanted):
@@ -44,8 +42,9 @@ def search_tools(path: str, terms: list[str]) -> Generator[None, None, dict[str,
     return {}
 
 
-def _may_hide(line: bytes) -> bool:
-    return not line.isascii() or b"\\u" in line
+def _trace(term: str) -> bytes:
+    """What an ASCII line of JSON has if its text has the term: an escape, or a run that needs none."""
+    return max(re.split(r"""[\s"'\\/<>&]""", term), key=len).encode() if term.isascii() else b"\\u"
 
 
 def _tool_text(record: Record) -> Iterator[str]:

@@ -39,6 +39,8 @@ def width(text: str) -> int:
 
 def fitting(text: str, start: int, cells: int) -> int:
     """Where the longest piece from `start` that fits in `cells` ends."""
+    if 2 * (len(text) - start) <= cells:
+        return len(text)
     piece = text[start : start + cells + 1]
     if piece.isascii():
         return start + min(len(piece), cells)
@@ -88,6 +90,8 @@ def breaks(text: str, cells: int) -> list[int]:
 
 
 def wrap(line: Line, cells: int) -> list[Line]:
+    if 2 * sum([len(text) for _, text in line]) <= cells:
+        return [line]
     rows: list[Line] = []
     spans, start = iter(line), 0
     style, text, used = "", "", 0

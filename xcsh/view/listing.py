@@ -41,9 +41,8 @@ def row_line(row: Row, catalog: Catalog, columns: int, *, with_folder: bool, mar
     marks = " ".join(filter(None, [marks, *(mark for mark, applies in marked if applies)]))
     facts = [f"{age(row.modified):>8}"]
     if columns >= 60:
-        facts += [cells.pad(one_line(catalog.short_id(row.id)), max(13, len(catalog.short_id(row.id)) % 40))]
-        facts.insert(1, " " * 10 if row.count == UNCOUNTED else f"{count(row.count, 'msg'):>10}")
-        facts.append(row.agent.ljust(4))
+        facts.append(("" if row.count == UNCOUNTED else count(row.count, "msg")).rjust(10))
+        facts += [cells.clip(one_line(catalog.short_id(row.id)), 36).ljust(13), row.agent.ljust(4)]
     if with_folder and columns >= 76:
         folder, room = one_line(paths.tilde(row.cwd)), min(columns // 6, 36)
         facts.append(cells.pad(folder if len(folder) <= room else "…" + folder[1 - room :], room))
