@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from tests.conftest import ROOT
 from tests.runtime.rig import write_hook
 from tests.sessions import Builder
 
@@ -60,3 +61,14 @@ def test_a_projects_files_are_never_hooks(start, project):
         (project / folder / "planted.py").write_text("open('ran', 'w').close()")
     start().send("/new")
     assert not (project / "ran").exists()
+
+
+def test_the_documented_example_works(start, home, project):
+    write_hook("guard.py", (ROOT / "docs/hooks.md").read_text().split("```")[1].removeprefix("python"))
+    rig = start()
+    (project / ".stay").touch()
+    assert not rig.runtime.new()
+    assert "Remove .stay to leave this session." in rig.notices
+    (project / ".stay").unlink()
+    assert rig.runtime.new()
+    assert (home / "sessions.log").read_text().split()[::2] == ["startup", "new"]
