@@ -91,7 +91,7 @@ class Picker(ListView):
             shown = _filled([[("", text)] for text in texts[self._help_from :]], rows - 1)
             return [*shown, [("note", keymap.hints(page_down="more", cancel="back"))]], None
         scope = keymap.hints(scope="all projects" if finder.scope or finder.only else "this project")
-        heading = cells.spread([("bold", listing.heading(finder))], scope, columns)
+        heading = cells.spread([("bold", listing.heading(finder))], scope, columns - 1)
         editor, prompt = (self._renaming[1], "Name: ") if self._renaming else (self.query, "> ")
         query, cursor = editor.render(prompt, columns, 1)
         preview_rows = min(12, (rows - 4) // 3) if rows >= 14 else 0
