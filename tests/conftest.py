@@ -71,7 +71,7 @@ def config_dir(home):
 
 @pytest.fixture
 def mock(config_dir):
-    """A strict server, known to xcsh as `chat`, `claude` and `responses`, each with models `one` and `two`."""
+    """A strict server, known as `chat`, `claude` and `responses`, each with models `one` and `two`."""
     with MockServer(KEY) as server:
         models = [{"id": name, "reasoning": True, "input": ["text", "image"]} for name in ("one", "two")]
         providers = {

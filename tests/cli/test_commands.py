@@ -64,8 +64,14 @@ def test_show_reads_any_project_and_changes_nothing(home):
     before = path.read_bytes(), path.stat().st_mtime_ns
     shown = xcsh_json("show", "Far")
     assert shown == {
-        **{"id": builder.id, "path": str(path), "cwd": str(home), "title": "Far", "model": "chat/one"},
-        **{"thinking_level": "high", "mode": "none", "todos": []},
+        "id": builder.id,
+        "path": str(path),
+        "cwd": str(home),
+        "title": "Far",
+        "model": "chat/one",
+        "thinking_level": "high",
+        "mode": "none",
+        "todos": [],
         "messages": [entry["message"] for entry in builder.entries[2:]],
     }
     assert "you    hi\n\nagent  ho\n" in xcsh("show", builder.id[:8]).stdout

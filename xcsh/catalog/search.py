@@ -23,10 +23,17 @@ _BATCH = 128
 class Hit:
     """`words` are what matched, which after a typo is not what was typed. `said` holds matching tool text."""
 
-    __slots__ = ("row", "words", "said")
+    __slots__ = ("row", "words", "said", "_places")
 
     def __init__(self, row: Row, words: list[str], said: dict[str, str] | None = None) -> None:
         self.row, self.words, self.said = row, words, said
+        self._places: dict[str, int | None] = {}
+
+    def place_of(self, word: str) -> int | None:
+        """Where a word stands in the row's text. Each frame asks again, and a long text takes a while."""
+        if word not in self._places:
+            self._places[word] = _locate(self.row, word)
+        return self._places[word]
 
 
 class _Term:
@@ -81,7 +88,7 @@ class _Term:
     def _scan(self, row: Row) -> str:
         if self._near:
             return next((word for _, word in self._near(index.word_list(index.words_of(row)))), "")
-        return self.text if locate(row, self.text) is not None else ""
+        return self.text if _locate(row, self.text) is not None else ""
 
     def in_places(self, rows: list[Row]) -> Found:
         """Id, folder and file name. The store's own folders are in every path, so only a path finds them."""
@@ -168,7 +175,7 @@ def _ranked(rows: list[Row], terms: list[_Term]) -> Iterator[Hit | None]:
     yield from by_place
 
 
-def locate(row: Row, term: str) -> int | None:
+def _locate(row: Row, term: str) -> int | None:
     """Where in the row's text a folded term first stands, if it does. In a phrase, any spacing counts."""
     needle = term.encode(errors="replace")
     # Most words come early and as they were typed, so growing pieces are tried, only lower-cased.

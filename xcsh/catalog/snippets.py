@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from xcsh.catalog.matching import span
 from xcsh.catalog.row import MARKS, turns
-from xcsh.catalog.search import locate
 from xcsh.text import fold, one_line
 
 TYPE_CHECKING = False
@@ -26,7 +25,7 @@ def _source(hit: Hit, word: str, width: int) -> tuple[str, str, bool]:
     row = hit.row
     if hit.said:
         return hit.said[word], word, False
-    if (at := locate(row, word)) is not None:
+    if (at := hit.place_of(word)) is not None:
         start = max(0, at - 2 * width)
         text = row.text(start, at - start + 4 * (width + len(word)))
         begins = max(text.rfind(mark, 0, at - start) for mark in MARKS)

@@ -55,7 +55,8 @@ class LineHost(Host):
         self._draft = "\n\n".join(filter(None, (text, self._draft)))
 
     def history_changed(self) -> None:
-        from xcsh.view import status, transcript
+        from xcsh.runtime import status
+        from xcsh.view import transcript
 
         assert self.live
         context, lines, self._streamed, self._todos = self.live.context, list["Line"](), 0, []
@@ -148,16 +149,15 @@ class LineHost(Host):
         from xcsh.runtime import commands
 
         assert self.runtime
-        live, later = self.runtime.live, line.startswith("/later ")  # there is no key for a follow-up
-        if not later and line.startswith(("/", "!")):
-            commands.submit(self.runtime, line)
-            return
-        if not (live.turn and live.turn.awaiting):
+        live, is_command = self.runtime.live, line.startswith(("/", "!"))
+        if not (is_command or (live.turn and live.turn.awaiting)):
             if self.can_ask and line.strip():
                 line = f"{line}\n{self.console.rest_of_paste()}"
             line, self._draft, self._shown_draft = line if line.strip() else self._draft, "", ""
-        line, queued = line.removeprefix("/later "), len(live.steering + live.follow_ups)
-        if not commands.submit(self.runtime, line, follow_up=later):
+        steering, follow_ups = len(live.steering), len(live.follow_ups)
+        if not commands.submit(self.runtime, line) and not is_command:
             self._draft = line.rstrip()
-        elif len(live.steering + live.follow_ups) > queued:
-            self.say("Queued for the end of the turn." if later else _STEERED)
+        elif len(live.steering) > steering:
+            self.say(_STEERED)
+        elif len(live.follow_ups) > follow_ups:
+            self.say("Queued for the end of the turn.")

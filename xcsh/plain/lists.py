@@ -107,18 +107,18 @@ def _change(finder: Finder, verb: str, index: int, name: str) -> None:
 def _show_page(console: Console, finder: Finder, top: int) -> int:
     finder.work(1)
     while finder.busy:
-        console.print(listing.heading(finder))
+        console.print(finder.heading)
         finder.work(2)
     top = top if top < len(finder.hits) else 0
-    console.print(listing.heading(finder))
+    console.print(finder.heading)
     columns = console.columns - 5
     for number, hit in enumerate(finder.hits[top : top + PAGE], top + 1):
-        marks = listing.live_marks(hit.row, finder)
+        marks = finder.mark(hit.row)
         line = listing.row_line(hit.row, finder.catalog, columns, with_folder=not finder.scope, marks=marks)
         console.show([[("", f"{number:3}  "), *line]])
         if hit.words:
             console.show([[("", " " * 7), *listing.snippet_line(hit, columns - 2)]])
-    if notice := finder.notice or (not finder.hits and listing.empty_notice(finder, ":all")):
+    if notice := finder.notice or (not finder.hits and finder.empty_notice(":all")):
         console.print(notice)
     finder.notice = ""
     return top

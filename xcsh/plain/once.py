@@ -9,6 +9,7 @@ from xcsh.fields import string
 from xcsh.plain.host import LineHost
 from xcsh.runtime import commands
 from xcsh.text import clean
+from xcsh.view.transcript import ending_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,6 +40,8 @@ class OnceHost(LineHost):
             if self._wrote:
                 print(flush=True)
             self._wrote = False
+            if message["stopReason"] == "length":
+                self.say(ending_of(message))
 
     def ask_once(self, prompt: str) -> int:
         assert self.runtime

@@ -201,6 +201,12 @@ def _retry(runtime: Runtime, _: str) -> None:
     runtime.live.begin().converse()
 
 
+def _later(runtime: Runtime, text: str) -> None:
+    if not text:
+        raise XcshError("Give the prompt: /later TEXT")
+    runtime.live.prompt(text, follow_up=True)
+
+
 def _open(runtime: Runtime, _: str) -> None:
     if not runtime.live.session.stamp:
         raise XcshError("This session has no file to hand off; /resume another first.")
@@ -229,6 +235,7 @@ COMMANDS: dict[str, tuple[Callable[[Runtime, str], object], str, str]] = {
     "/plan": (_plan, "", "turn plan mode on or off"),
     "/compact": (_compact, "[FOCUS]", "replace the older turns by a summary"),
     "/retry": (_retry, "", "ask again after a reply that failed or was stopped"),
+    "/later": (_later, "TEXT", "send a prompt after the turn has ended"),
     "/name": (_name, "[NAME]", "name the session"),
     "/session": (_session, "", "show its id, file and size"),
     "/export": (_export, "[FILE]", "write it as .html, .md or .jsonl"),

@@ -5,10 +5,13 @@ from __future__ import annotations
 import time
 from itertools import islice
 
+from xcsh import paths
 from xcsh.catalog.query import Query
 from xcsh.catalog.row import UNCOUNTED
 from xcsh.catalog.search import Hit, search
 from xcsh.errors import XcshError, describe
+from xcsh.session import locks
+from xcsh.text import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -65,7 +68,19 @@ class Finder:
         return bool(self._load or self._search or self._indexing)
 
     @property
-    def activity(self) -> str:
+    def heading(self) -> str:
+        place = "matches" if self.only else paths.tilde(self.scope.cwd) if self.scope else "all projects"
+        parts = ("Resume", one_line(place), f"{len(self.hits)} of {len(self.rows)}", self._activity())
+        return " · ".join(filter(None, parts))
+
+    def empty_notice(self, how_to_widen: str) -> str:
+        text = "Nothing matches." if self.rows else "No sessions found."
+        return f"{text} {how_to_widen} looks in all projects." if self.scope else text
+
+    def mark(self, row: Row) -> str:
+        return "current" if row.path == self.current else "open elsewhere" if locks.is_held(row.path) else ""
+
+    def _activity(self) -> str:
         if self._load or (self._indexing and self.catalog.progress < 1):
             return f"{'reading' if self._load else 'indexing'} {self.catalog.progress:.0%}"
         if self._search and self.query.in_tools:
@@ -146,8 +161,8 @@ class Finder:
         self._listed_at = time.monotonic()
         self.rows = self.catalog.sessions(self.scope)
         if self.only:
-            paths = {row.path for row in self.only}
-            self.rows = [row for row in self.rows if row.path in paths]
+            wanted = {row.path for row in self.only}
+            self.rows = [row for row in self.rows if row.path in wanted]
         elif self.loading:
             self._add_stand_ins()
         if not (self.loading and self.query.in_tools):

@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 
 from xcsh.fields import text_of
-from xcsh.runtime import commands
+from xcsh.runtime import commands, status
 from xcsh.text import first_line
 from xcsh.ui.conversation import Conversation
 from xcsh.ui.display import Paste, View
 from xcsh.ui.editor import Editor
-from xcsh.view import cells, listing, status, transcript
+from xcsh.view import cells, listing, transcript
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

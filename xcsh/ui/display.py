@@ -62,15 +62,16 @@ class Display:
     def run(self, view: View) -> None:
         """Until the view is done. A view may run another in answer to a key."""
         driver = self._driver or self._start(view)
-        stale, urgent, drawn_at = True, True, 0.0
+        stale, urgent, busy, drawn_at = True, True, False, 0.0
         while not view.done:
             if self._keys:
                 key = self._keys.popleft()
                 driver.screen.clear() if key in self._redraw_keys else view.press(key)
                 stale = urgent = True
                 continue
-            busy = view.work()
-            # A key is answered at once; a stream or a search is drawn at a steady rate.
+            was_busy, busy = busy, view.work()
+            # A key and the end of a search are drawn at once; progress at a steady rate.
+            urgent = urgent or (was_busy and not busy)
             due = 0.0 if urgent else max(0.0, drawn_at + _FRAME_SECONDS - time.monotonic())
             if stale and not due:
                 size = terminal.size(self._fd)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from xcsh.ui.display import Frame
     from xcsh.view.cells import Line
 
-_SLICE_SECONDS = 0.006
+_SLICE_SECONDS = 0.012
 _TYPE_AHEAD_SECONDS = 5
 
 
@@ -91,7 +91,7 @@ class Picker(ListView):
             shown = _filled([[("", text)] for text in texts[self._help_from :]], rows - 1)
             return [*shown, [("note", keymap.hints(page_down="more", cancel="back"))]], None
         scope = keymap.hints(scope="all projects" if finder.scope or finder.only else "this project")
-        heading = cells.spread([("bold", listing.heading(finder))], scope, columns - 1)
+        heading = cells.spread([("bold", finder.heading)], scope, columns - 1)
         editor, prompt = (self._renaming[1], "Name: ") if self._renaming else (self.query, "> ")
         query, cursor = editor.render(prompt, columns, 1)
         preview_rows = min(12, (rows - 4) // 3) if rows >= 14 else 0
@@ -109,12 +109,12 @@ class Picker(ListView):
         finder = self.finder
         if not finder.hits:
             widen = label(self.keymap.keys["scope"][0]) if self.keymap.keys["scope"] else "--all"
-            return [] if finder.busy else [[("note", "  " + listing.empty_notice(finder, widen))]]
+            return [] if finder.busy else [[("note", "  " + finder.empty_notice(widen))]]
         with_snippets = bool(finder.query.terms) and height > 1
         lines = []
         for index in self.window(finder.index, len(finder.hits), height // (1 + with_snippets)):
             hit = finder.hits[index]
-            marks = listing.live_marks(hit.row, finder)
+            marks = finder.mark(hit.row)
             line = listing.row_line(
                 hit.row, finder.catalog, columns - 2, with_folder=not finder.scope, marks=marks
             )

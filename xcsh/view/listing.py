@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from xcsh.catalog.listing import Catalog
     from xcsh.catalog.row import Row
     from xcsh.catalog.search import Hit
-    from xcsh.runtime.finder import Finder
     from xcsh.view.cells import Line
 
 WELCOME_ROWS = 9
@@ -52,30 +51,6 @@ def row_line(row: Row, catalog: Catalog, columns: int, *, with_folder: bool, mar
     return [("", cells.pad(row.name, room - len(marks))), ("code", marks), ("note", tail)]
 
 
-def live_marks(row: Row, finder: Finder) -> str:
-    from xcsh.session.locks import is_held
-
-    return "current" if row.path == finder.current else "open elsewhere" if is_held(row.path) else ""
-
-
-def heading(finder: Finder) -> str:
-    place = (
-        "matches"
-        if finder.only
-        else one_line(paths.tilde(finder.scope.cwd))
-        if finder.scope
-        else "all projects"
-    )
-    return " · ".join(
-        filter(None, ("Resume", place, f"{len(finder.hits)} of {len(finder.rows)}", finder.activity))
-    )
-
-
-def empty_notice(finder: Finder, how_to_widen: str) -> str:
-    text = "Nothing matches." if finder.rows else "No sessions found."
-    return f"{text} {how_to_widen} looks in all projects." if finder.scope else text
-
-
 def highlighted(text: str, words: list[str], style: str) -> Line:
     from xcsh.catalog.matching import span
 
@@ -95,11 +70,10 @@ def snippet_line(hit: Hit, columns: int) -> Line:
 
 def preview_lines(hit: Hit, columns: int, height: int) -> list[Line]:
     """The match in its context, or else the last turns."""
-    from xcsh.catalog.search import locate
     from xcsh.view.transcript import gutter, labelled
 
     row, room, size = hit.row, columns - gutter(columns), columns * height * 2
-    at = next((at for word in hit.words if not hit.said and (at := locate(row, word)) is not None), None)
+    at = next((at for word in hit.words if not hit.said and (at := hit.place_of(word)) is not None), None)
     if hit.said:
         said = [("tool", text) for text in dict.fromkeys(hit.said.values())]
     else:

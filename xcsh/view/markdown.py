@@ -39,4 +39,8 @@ def _inline(text: str) -> Line:
     if "`" not in text and "*" not in text:
         return [("", text)]
     parts = re.split(_INLINE, text)
-    return [(_INLINE_STYLES[index % 4], part) for index, part in enumerate(parts) if part]
+    return [
+        (_INLINE_STYLES[index % 4], part.replace("`", "") if index % 4 > 1 else part)
+        for index, part in enumerate(parts)
+        if part
+    ]
