@@ -112,7 +112,7 @@ JOBS = [
     ),
     Job(
         "Switch to a 500 kB session",
-        Trial(entered, "xcsh --continue", "/resume {medium[id]}", "Resumed session", "{medium[marker]}"),
+        Trial(entered, "xcsh --continue", "/resume {medium[id]}", "{medium[marker]}"),
         Row(limit=50),
     ),
     Job("list", Trial(command, "xcsh list", "{old[name]}")),

@@ -101,7 +101,7 @@ class Index:
                 files.discard(segment.path)
         self.load()
 
-    def covering(self, wanted: list[Row], known: Collection[Row]) -> Iterator[float]:
+    def covering(self, wanted: list[Row], known: Collection[Row], niceness: int) -> Iterator[float]:
         """Index the `wanted` rows, if enough are missing. Yields the share done, between short steps."""
         self.load()
         missing = {row.key: row for row in wanted if row.key not in self.segment_of and row.text_size}
@@ -121,7 +121,9 @@ class Index:
                 files.discard(segment.path)
         batches = dict(enumerate(_batches(sorted(missing.values(), key=lambda row: -row.modified))[:255]))
         total = len(batches)
-        for number in spread(list(batches), lambda number: list(self._build(batches[number]))):
+        for number in spread(
+            list(batches), lambda number: list(self._build(batches[number])), niceness=niceness
+        ):
             batches.pop(-1 if number is None else number, None)
             yield 1 - len(batches) / total
         while batches:

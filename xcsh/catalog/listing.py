@@ -27,6 +27,7 @@ class Catalog:
         self.rows: dict[str, Row] = {}
         self.pinned = pins.load()
         self.progress = 1.0
+        self.niceness = 0  # of worker processes; a screen sets it, so that keys come first
         self.unread: dict[str, os.stat_result] = {}  # the files that the last refresh found changed
         self._folder = paths.user_dir("cache", "sessions")
         self.index = Index(self._folder)
@@ -89,7 +90,9 @@ class Catalog:
         self.progress = 0.0
         if total > _WORTH_WORKERS:
             # The workers only warm the cache. What they could not save is still stale, and is read here.
-            for number in spread(list(waiting), lambda number: list(update(number, reload=True))):
+            for number in spread(
+                list(waiting), lambda number: list(update(number, reload=True)), niceness=self.niceness
+            ):
                 if number is None:
                     yield
                 else:
@@ -130,7 +133,9 @@ class Catalog:
 
     def indexing(self, rows: list[Row]) -> Generator[None, None, None]:
         """Make searching these rows quick, in short steps."""
-        for share in self.index.covering(rows, [row for shard in self._shards for row in shard.values()]):
+        for share in self.index.covering(
+            rows, [row for shard in self._shards for row in shard.values()], self.niceness
+        ):
             self.progress = share
             yield
         self.progress = 1.0

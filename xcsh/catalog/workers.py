@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
 
-def spread(jobs: list[int], work: Callable[[int], object]) -> Iterator[int | None]:
+def spread(jobs: list[int], work: Callable[[int], object], *, niceness: int) -> Iterator[int | None]:
     """Run jobs (0 to 255) in child processes. Yields each as it ends, and None while waiting.
 
     A job may not get done: the work must be something that the caller can check and finish itself.
@@ -33,7 +33,7 @@ def spread(jobs: list[int], work: Callable[[int], object]) -> Iterator[int | Non
             except OSError:
                 break
             if not pid:
-                _serve(todo, finish, work)
+                _serve(todo, finish, work, niceness)
             children.append(pid)
         os.close(finish)
         while True:
@@ -51,13 +51,13 @@ def spread(jobs: list[int], work: Callable[[int], object]) -> Iterator[int | Non
             os.waitpid(pid, 0)
 
 
-def _serve(todo: int, finish: int, work: Callable[[int], object]) -> None:
+def _serve(todo: int, finish: int, work: Callable[[int], object], niceness: int) -> None:
     try:
         # Keep no session lock or terminal, and no end of the pipe whose closing says the parent is gone.
         low, high = sorted((todo, finish))
         for start, stop in ((0, low), (low + 1, high), (high + 1, 1024)):
             os.closerange(start, stop)
-        os.nice(10)  # the screen comes first
+        os.nice(niceness)
         while job := os.read(todo, 1):
             work(job[0])
             os.write(finish, job)

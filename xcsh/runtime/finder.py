@@ -39,6 +39,7 @@ class Finder:
         live: LiveSession | None = None,
     ) -> None:
         self.catalog, self.project, self.live = catalog, project, live
+        catalog.niceness = 10
         self.everywhere = everywhere or only is not None
         self.only = only
         self.current = live.session.path if live else ""
