@@ -1,0 +1,22 @@
+import pytest
+
+from tests.fuzz import parsers
+from tests.sessions import Builder
+
+FINDS = {
+    "a number too large for a float": (
+        parsers.records,
+        Builder(cwd="/").chat("a", "b").bytes().replace(b'"output":1', b'"output":1e999'),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", FINDS)
+def test_a_find_stays_fixed(name):
+    parser, data = FINDS[name]
+    assert parser(data) is None
+
+
+@pytest.mark.parametrize("parser", parsers.SEEDS)
+def test_the_harnesses_still_fit_the_parsers(parser):
+    assert not any(map(parser, parsers.SEEDS[parser]))
