@@ -37,7 +37,7 @@ def work(number, path, ids):
 
 
 def vandalise(cache, chance):
-    found = [path for path in cache.glob("*/*/*") if path.is_file()]
+    found = list(cache.glob("*/*/[!.]*"))  # finished files, not drafts
     if not found or chance.random() < 0.2:
         shutil.rmtree(cache, ignore_errors=True)
         return

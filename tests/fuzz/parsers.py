@@ -3,6 +3,7 @@
 import json
 import os
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from tests.sessions import Builder, call, line, version_1
@@ -10,9 +11,11 @@ from xcsh.agent import anthropic, chat, responses, transport
 from xcsh.agent.exchange import ProviderError, Reply
 from xcsh.agent.models import Model
 from xcsh.catalog import bookmarks, scan
+from xcsh.catalog.listing import Catalog
 from xcsh.catalog.query import Query
 from xcsh.catalog.search import search
 from xcsh.catalog.snippets import snippet
+from xcsh.catalog.stores import Stores
 from xcsh.errors import XcshError
 from xcsh.session import copy
 from xcsh.session.context import Context
@@ -22,7 +25,14 @@ from xcsh.session.records import encode
 from xcsh.text import iso_time
 from xcsh.view.transcript import message_lines
 
-_rows = []
+
+@cache
+def _catalog(folder):
+    for number, seed in enumerate(_sessions()):
+        Path(f"{folder}/{number}.jsonl").write_bytes(seed)
+    catalog = Catalog(Stores(folder)).refresh(None)
+    list(catalog.indexing(catalog.sessions(None)))
+    return catalog
 
 
 def _saved(data):
@@ -56,10 +66,10 @@ def prefix(data):
 
 
 def query(data):
-    _rows[:] = _rows or [scan.summarise(_saved(seed), "") for seed in _sessions()]
+    catalog = _catalog(os.getcwd())
     with suppress(XcshError):
         parsed = Query(os.fsdecode(data).replace("\0", ""), typing=len(data) % 2 == 0)
-        for hit in filter(None, search(_rows, parsed)):
+        for hit in filter(None, search(catalog.sessions(None), parsed, catalog.index)):
             snippet(hit, 10 + len(data))
 
 
