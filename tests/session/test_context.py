@@ -55,6 +55,11 @@ def test_the_last_edit_of_a_message_wins():
     assert [message["content"] for message in context(builder).messages()] == [[text("second")], []]
 
 
+def test_an_edit_does_not_reword_a_system_message():
+    builder = Builder().message("system", content="a")
+    assert turns(builder.add("context_edit", targetId="e0000000", replacement={"content": "b"})) == ["a"]
+
+
 def test_an_edit_on_another_branch_does_not_count():
     builder = Builder().user("a").add("context_edit", targetId="e0000000", replacement=None)
     assert turns(builder.at(0).reply("b")) == ["a", "b"]

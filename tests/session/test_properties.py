@@ -65,7 +65,7 @@ def test_any_tree_survives_write_fork_export_and_import(builder):
         for entry in builder.entries:
             writer.session.leaf = entry["parentId"]
             writer.append(entry["type"], **entry)
-            writer.flush()
+            writer.flush(settings_too=True)
     fork = copy.whole(load(writer.session.path), "/")
     copy.save(fork, folder)
     assert main(["export", fork.path, "--format", "jsonl", "-o", f"{folder}/out.jsonl"]) == 0

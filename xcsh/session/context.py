@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from xcsh.session.tree import Entry, Session
 
 _SPEAKING = {"message", "custom_message", "branch_summary"}
+_EDITABLE = ("user", "assistant", "toolResult", "custom")
 _TRANSIENT = ("prewalk-plan", "vibe-mode-context")
 
 
@@ -49,7 +50,7 @@ class Context:
         content = mapping(self._edits[entry.id]).get("content") or []
         if isinstance(content, str) and entry.role in ("assistant", "toolResult"):
             content = [text_block(content)]
-        return [{**message, "content": content} if "content" in message else message for message in messages]
+        return [{**m, "content": content} if m.get("role") in _EDITABLE else m for m in messages]
 
 
 def _selected(branch: list[Entry]) -> list[Entry]:
