@@ -32,7 +32,11 @@ EMPTY_SCREEN = shlex.quote(str(Path(__file__).with_name("empty_screen.py")))
 URWID = Trial(ready, f"python -P {EMPTY_SCREEN}", label="empty urwid")
 MEMORY = Row(unit="MB")
 WORST = Row(unit="ms, worst")
-KEYSTROKE = Row(limit={"1k": 16, "10k": 50}), Row(None, {"1k": 30, "10k": 100}, "ms, worst")
+KEYSTROKE = (
+    Row(limit={"1k": 16, "10k": 50}),
+    Row(None, {"1k": 30, "10k": 100}, "ms, worst"),
+    Row(unit="ms, all hits"),
+)
 BIG = "xcsh --resume {big[path]}"
 
 

@@ -1,10 +1,12 @@
 """The ways to time a program. Each checks that the job was done, and returns its figures by unit."""
 
+import re
 from statistics import median
 
 from . import server
 from .terminal import Failed, ink
 
+PAGE = 13  # hits, in a window of 40 rows
 PAGE_UP = "\x1b[5~"
 
 
@@ -52,18 +54,27 @@ def spread(times):
 
 
 def keystrokes(rig, line, word, expected=""):
-    """Each letter of a picker query, until the last frame that it causes."""
-    word, times, drawn = rig.fill(word), [], b""
+    """Each letter of a picker query: until its first page is whole, and until its last frame."""
+    word, first_pages, times, drawn = rig.fill(word), [], [], b""
     with rig.terminal(line) as terminal:
         idle(terminal)
         for typed, letter in enumerate(word, 1):
             terminal.send(letter)
-            terminal.until("> " + word[:typed])
+            ms = terminal.until("> " + word[:typed])
+            while still_filling(terminal.unread):
+                ms = terminal.next_output()
+            first_pages.append(ms)
             times.append(terminal.settle())
             drawn += terminal.unread
     if ink(rig.fill(expected).encode()) not in ink(drawn):
         raise Failed(f"did not find {expected}")
-    return spread(times)
+    return {**spread(first_pages), "ms, all hits": median(times)}
+
+
+def still_filling(output):
+    """By the picker's last heading. One that has not changed is not drawn again, and was final."""
+    headings = re.findall(r"(\d+)of\d+(·searching)?", ink(output).decode(errors="replace"))
+    return bool(headings) and bool(headings[-1][1]) and int(headings[-1][0]) < PAGE
 
 
 def enter(terminal, text):

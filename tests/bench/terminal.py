@@ -113,6 +113,13 @@ class Terminal:
                 pass
             self.unread += data
 
+    def next_output(self):
+        """Milliseconds from the last keys until more was drawn."""
+        while not (data := self._read(0.002)):
+            pass
+        self.unread += data
+        return self._elapsed()
+
     def settle(self, quiet=0.2):
         """Milliseconds until the last output before the program fell silent and idle."""
         while True:

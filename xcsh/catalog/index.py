@@ -1,6 +1,6 @@
 """Which sessions hold which words. It only ever saves time: a session that it does not cover is scanned.
 
-A segment has the distinct words of up to 255 texts, a line each, and for each word the texts that hold it.
+A segment has the distinct words of up to 1,024 texts, a line each, and for each word the texts that hold it.
 That list is a small part of the texts, so finding a substring or a typo in it is quick. Texts are known by
 their checksum, so a segment is never wrong, only less and less useful.
 """
@@ -23,7 +23,8 @@ if TYPE_CHECKING:
     # Given a list of words, yields in order the line number of each that matches, and what matched.
     Matcher = Callable[[bytes], Iterator[tuple[int, str]]]
 
-_SEGMENT_TEXTS, _SEGMENT_BYTES = 255, 8 << 20
+_SEGMENT_TEXTS, _SEGMENT_BYTES = 1024, 32 << 20
+_SMALL_SEGMENT = 4 << 20
 _WORTH_INDEXING = 512 << 10
 _COST_OF_A_TEXT = 4096
 _MOST_SMALL_SEGMENTS = 4
@@ -67,7 +68,8 @@ class Segment:
             return {}, False
         found: dict[int, str] = {}
         for number, word in reversed(matches):
-            slots = holders[starts[number - first] - starts[0] : starts[number - first + 1] - starts[0]]
+            begin, end = starts[number - first] - starts[0], starts[number - first + 1] - starts[0]
+            slots = memoryview(holders)[begin:end].cast("H")
             found.update(zip(slots, repeat(word)))
         return {self.keys[slot]: word for slot, word in found.items()}, len(matches) < _MOST_WORDS
 
@@ -114,7 +116,7 @@ class Index:
             segment: [rows[key] for key in segment.keys if key in rows and self.segment_of[key] is segment]
             for segment in self._segments
         }
-        small = [segment for segment, held in in_use.items() if len(_batches(held * 2)) < 2]
+        small = [segment for segment, held in in_use.items() if _cost(held) < _SMALL_SEGMENT]
         for segment in small:
             if not in_use[segment] or len(small) > _MOST_SMALL_SEGMENTS:
                 missing.update({row.key: row for row in in_use[segment]})
@@ -135,16 +137,18 @@ class Index:
         from array import array
         from collections import defaultdict, deque
 
-        holders: dict[bytes, bytearray] = defaultdict(bytearray)
+        slots: dict[bytes, list[bytes]] = defaultdict(list)
         for slot, row in enumerate(rows):
             # A loop over the words in Python would take twice as long.
-            deque(map(bytearray.append, map(holders.__getitem__, words_of(row)), repeat(slot)), 0)
+            lists = map(slots.__getitem__, words_of(row))
+            deque(map(list.append, lists, repeat(array("H", [slot]).tobytes())), 0)
             yield
-        word_lines = word_list(holders)
-        starts = array("I", accumulate(map(len, holders.values()), initial=0)).tobytes()
+        holders = [b"".join(held) for held in slots.values()]
+        word_lines = word_list(slots)
+        starts = array("I", accumulate(map(len, holders), initial=0)).tobytes()
         table = [row.key for row in rows], len(word_lines), len(holders)
         path = f"{self._folder}/words-{os.urandom(6).hex()}"
-        sealed.write(path, table, [word_lines, starts, b"".join(holders.values())])
+        sealed.write(path, table, [word_lines, starts, b"".join(holders)])
 
 
 def _cost(rows: Iterable[Row]) -> int:
@@ -152,12 +156,14 @@ def _cost(rows: Iterable[Row]) -> int:
 
 
 def _batches(rows: list[Row]) -> list[list[Row]]:
+    """The fewer segments, the fewer words are repeated; but every core should have one to build."""
+    share = max(_SMALL_SEGMENT, min(_SEGMENT_BYTES, _cost(rows) // (os.cpu_count() or 1) + 1))
     batches: list[list[Row]] = []
     room = 0
     for row in rows:
         if room <= 0 or len(batches[-1]) == _SEGMENT_TEXTS:
             batches.append([])
-            room = _SEGMENT_BYTES
+            room = share
         batches[-1].append(row)
-        room -= row.text_size
+        room -= _cost([row])
     return batches

@@ -41,21 +41,26 @@ def heads(stores: Stores, paths: Iterable[str], project: Project | None, name_wi
             yield row
 
 
-def completions(stores: Stores, project: Project, start: str, *, named: bool = True) -> list[tuple[str, str]]:
-    """Ids that begin with `start`, newest first, with their names: this project's, else those of all.
+def by_id(stores: Stores, project: Project | None, start: str, name_within: int = 0) -> Iterator[Row]:
+    """Sessions whose id begins with `start`, newest first.
 
-    A key press cannot wait for every header, so a file in the usual form is judged by its folder and name.
+    It is quick because it opens few files, and so misses one that is in another project's folder, or
+    that is named after another id.
     """
     start = start.lower()
+    found = stores.files(
+        usual_for=project.cwd if project else "", wanted=lambda name: _may_start(name, start)
+    )
+    rows = heads(stores, newest_first(found), project, name_within)
+    return (row for row in rows if row.id.lower().startswith(start))
+
+
+def completions(stores: Stores, project: Project, start: str, *, named: bool = True) -> list[tuple[str, str]]:
+    """Ids that are safe in a shell, with their names: this project's, else those of all."""
     for scope in (project, None):
-        found = stores.files(
-            usual_for=scope.cwd if scope else "", wanted=lambda name: _may_start(name, start)
-        )
-        rows = heads(stores, newest_first(found), scope, _NAME_WITHIN if named else 0)
-        rows = (row for row in rows if row.id.lower().startswith(start) and not row.id.strip(_ID_CHARACTERS))
-        if offers := [
-            (row.id, f"{first_line(row.name, 40)} ({age(row.modified)})") for row in islice(rows, _OFFERS)
-        ]:
+        rows = by_id(stores, scope, start, _NAME_WITHIN if named else 0)
+        safe = islice((row for row in rows if not row.id.strip(_ID_CHARACTERS)), _OFFERS)
+        if offers := [(row.id, f"{first_line(row.name, 40)} ({age(row.modified)})") for row in safe]:
             return offers
     return []
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from xcsh.catalog.listing import Catalog
     from xcsh.catalog.row import Row
-    from xcsh.catalog.stores import Project
+    from xcsh.catalog.stores import Project, Stores
 
 
 def is_path(target: str) -> bool:
@@ -22,6 +22,16 @@ def is_path(target: str) -> bool:
 
 def as_path(target: str) -> str:
     return os.path.realpath(os.path.expanduser(target))
+
+
+def whole_id_here(stores: Stores, project: Project, target: str) -> Row | None:
+    """What completion and the exit hint give is found without a look at any other session."""
+    if len(target) not in (16, 36):
+        return None
+    from xcsh.catalog.recent import by_id
+
+    rows = [row for row in by_id(stores, project, target) if len(row.id) == len(target)]
+    return rows[0] if len(rows) == 1 else None
 
 
 def candidates(catalog: Catalog, project: Project, target: str) -> list[Row]:

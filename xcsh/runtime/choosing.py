@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from xcsh.catalog import targets
-from xcsh.catalog.listing import Catalog
 from xcsh.errors import XcshError
 
 TYPE_CHECKING = False
@@ -31,6 +30,10 @@ def choose(
     live: LiveSession | None = None,
 ) -> tuple[Row, bool]:
     """The session, and whether to hand it off. With no target, or several matches, the picker opens."""
+    if target and (row := targets.whole_id_here(stores, project, target)):
+        return row, False
+    from xcsh.catalog.listing import Catalog
+
     catalog = Catalog(stores)
     rows = None if target is None else targets.candidates(catalog, project, target)
     if rows and len(rows) == 1:
