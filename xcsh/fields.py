@@ -14,7 +14,10 @@ def string(value: object) -> str:
 
 
 def integer(value: object, default: int = 0) -> int:
-    return value if type(value) is int else default
+    """JSON has one kind of number, so 4096.0 is as good as 4096; and past 2**53 none is exact."""
+    if isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1 << 53:
+        return int(value) if value == int(value) else default
+    return default
 
 
 def mapping(value: object) -> Record:

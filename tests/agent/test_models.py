@@ -70,6 +70,7 @@ def test_a_model_overrules_its_provider_and_an_override_the_model(registry):
         ({"a": LOCAL | {"api": "openai"}}, "model a/m needs an api out of anthropic-messages"),
         ({"a": LOCAL | {"baseUrl": "localhost"}}, "model a/m needs a baseUrl"),
         ({"a": LOCAL | {"models": [{"name": "m"}]}}, "needs an id"),
+        ({"a": LOCAL | {"models": [{"id": "m", "maxTokens": "9"}]}}, "without quotes, for maxTokens"),
         ({"a": LOCAL | {"models": ["m"]}}, 'a needs "models"'),
     ],
 )

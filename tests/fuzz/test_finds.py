@@ -8,6 +8,7 @@ FINDS = {
         parsers.records,
         Builder(cwd="/").chat("a", "b").bytes().replace(b'"output":1', b'"output":1e999'),
     ),
+    "a token count of 400 digits": (parsers.events, b'data: {"usage":{"input_tokens":%d}}\n\n' % 10**400),
 }
 
 

@@ -94,7 +94,7 @@ class Reply:
             self.block(key, kind)["arguments" if kind == "toolCall" else kind] += text
 
     def count(self, **tokens: object) -> None:
-        self.tokens.update({kind: number for kind, number in tokens.items() if type(number) is int})
+        self.tokens.update({kind: integer(number, self.tokens[kind]) for kind, number in tokens.items()})
 
     def count_with_cache(self, total: object, details: object, output: object) -> None:
         """OpenAI's input count includes the cached tokens; a session's does not."""

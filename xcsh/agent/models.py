@@ -41,6 +41,8 @@ class Model:
         self.cost = mapping(spec.get("cost"))
         self.compat = dict(mapping(spec.get("compat")))
         self.level_names = mapping(spec.get("thinkingLevelMap"))
+        numbers = {key: spec.get(key, 0) for key in ("contextWindow", "maxTokens")} | self.cost
+        self.not_numbers = [key for key, value in numbers.items() if isinstance(value, str)]
 
     @property
     def levels(self) -> list[str]:
@@ -123,7 +125,7 @@ def _known_providers() -> dict[str, Record]:
 def _read(path: str) -> Record:
     """pi allows `//` comments and trailing commas."""
     try:
-        text = files.read_text(path)
+        text = files.read_text(path).rstrip() or "{}"
     except (FileNotFoundError, NotADirectoryError):
         return {}
     try:
@@ -152,11 +154,9 @@ def _mistake(model: Model) -> str:
         return "needs an id"
     if model.api not in APIS:
         return f"needs an api out of {', '.join(APIS)}"
-    return (
-        ""
-        if model.base_url.startswith(("http://", "https://"))
-        else "needs a baseUrl with http:// or https://"
-    )
+    if not model.base_url.startswith(("http://", "https://")):
+        return "needs a baseUrl with http:// or https://"
+    return f"needs a number, without quotes, for {model.not_numbers[0]}" if model.not_numbers else ""
 
 
 class Registry:

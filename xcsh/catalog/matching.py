@@ -76,7 +76,7 @@ def misspelling(term: str) -> Matcher | None:
     by_end = re.compile(f"{right}{_NO_LETTER_AFTER}(?:{wholes})", flags).finditer
 
     def matches(lines: bytes) -> Iterator[tuple[int, str]]:
-        text = lines.decode()
+        text = lines.decode(errors="replace")
         number = counted = 0
         for match in sorted([*by_start(text), *by_end(text)], key=re.Match.start):
             number, counted = number + text.count("\n", counted, match.start()), match.start()

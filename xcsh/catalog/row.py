@@ -83,7 +83,8 @@ class Row:
     def text(self, start: int = 0, size: int = 1 << 62) -> bytes:
         """What the user and the agent said, on all branches."""
         data = self.read(self.at + start, max(0, min(size, self.text_size - start)))
-        if data is None:  # the cache was damaged under us, so ask the file
+        if data is None or (len(data) == self.text_size > 0 and key_of(data) != self.key):
+            # The cache was damaged, so ask the file.
             from xcsh.catalog.scan import summarise
 
             self.hold(summarise(self.path, "").text())
@@ -96,7 +97,7 @@ class Row:
             _, _, rest = self.text(0, size).partition(USER)
             said = rest.partition(ASSISTANT)[0].partition(USER)[0]
             if len(said) < len(rest) or size >= self.text_size:
-                return said.decode()
+                return said.decode(errors="replace")
             size *= 8
         return self.first
 

@@ -15,7 +15,7 @@ from xcsh.text import count, iso_time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Callable, Iterable, Iterator
 
     from xcsh.catalog.stores import Project
     from xcsh.fields import Record
@@ -97,20 +97,28 @@ def _as_json(hit: Hit, catalog: Catalog, *, with_snippet: bool) -> Record:
     }
 
 
-def _load(options: Options) -> Session:
+def _reading(options: Options, write: Callable[[Session, Options], None]) -> None:
     from xcsh.session.load import load
 
     session = load(printing.path_of(options, options.words[0]))
-    printing.warn(session.damage)
-    return session
+    write(session, options)
+    sys.stdout.flush()
+    printing.warn(session.damage)  # damage within a message is known only once that has been read
 
 
 def run_show(options: Options) -> None:
+    _reading(options, _show)
+
+
+def run_export(options: Options) -> None:
+    _reading(options, _export)
+
+
+def _show(session: Session, options: Options) -> None:
     from xcsh.session.context import Context
     from xcsh.text import one_line
     from xcsh.view import transcript
 
-    session = _load(options)
     context = Context(session)
     facts = {"id": session.id, "path": session.path, "cwd": session.cwd, "title": session.title or None}
     facts |= {"model": context.model, "thinking_level": context.thinking or "off", "mode": context.mode}
@@ -137,10 +145,9 @@ def _streamed(facts: Record, messages: Iterable[Record]) -> Iterator[bytes]:
     yield b"]}\n"
 
 
-def run_export(options: Options) -> None:
+def _export(session: Session, options: Options) -> None:
     from xcsh.view.export import export, export_file
 
-    session = _load(options)
     if options.output in ("", "-"):
         sys.stdout.buffer.writelines(export(session, options.format or "md"))
     else:

@@ -6,7 +6,6 @@ import os
 
 from xcsh import files, paths
 from xcsh.catalog import bookmarks, scan
-from xcsh.catalog.listing import Catalog
 from xcsh.catalog.stores import Project, Stores
 from xcsh.errors import LockedError, NotASessionError, XcshError
 from xcsh.session import copy
@@ -95,6 +94,8 @@ class Opener:
         return self.store_copy(copy.whole(source, cwd), source, "Forked session")
 
     def imported(self, path: str) -> Plan:
+        from xcsh.catalog.listing import Catalog
+
         def prepare() -> Prepared:
             source = load(path)
             session = copy.whole(source, self.cwd)
@@ -205,6 +206,7 @@ class Opener:
         import shlex
 
         from xcsh.catalog import housekeeping
+        from xcsh.catalog.listing import Catalog
 
         catalog = Catalog(self.stores)
         rows, related = housekeeping.stranded(catalog, self.project)
