@@ -27,6 +27,7 @@ class Catalog:
         self.rows: dict[str, Row] = {}
         self.pinned = pins.load()
         self.progress = 1.0
+        self.has_much_to_read = False
         self.niceness = 0  # of worker processes; a screen sets it, so that keys come first
         self.unread: dict[str, os.stat_result] = {}  # the files that the last refresh found changed
         self._folder = paths.user_dir("cache", "sessions")
@@ -87,8 +88,9 @@ class Catalog:
         sealed.sweep(self._folder)
         waiting = sorted(stale, key=cost.__getitem__, reverse=True)
         total = sum(cost.values()) or 1
-        self.progress = 0.0
-        if total > _WORTH_WORKERS:
+        self.progress, self.has_much_to_read = 0.0, total > _WORTH_WORKERS
+        if self.has_much_to_read:
+            yield  # a screen starts sooner without the workers beside it
             # The workers only warm the cache. What they could not save is still stale, and is read here.
             for number in spread(
                 list(waiting), lambda number: list(update(number, reload=True)), niceness=self.niceness

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 WHOLE_FILE = 1 << 62
 _OFFERS = 30
-_NAME_WITHIN = 1 << 18
+_NAME_WITHIN = 1 << 17
 _ID_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
 _PLAIN_CWD = rb'(?:\{"type":"title",.*\n)?\{"type":"session",[^{\n]*?"cwd":"([^"\\]*)"'
 

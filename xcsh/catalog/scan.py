@@ -48,6 +48,7 @@ def summarise(path: str, store_owner: str, old: Row | None = None) -> Row:
 
     def read(file: BinaryIO, row: Row, header: Record, slot: Record | None) -> None:
         start = file.tell()
+        row.created = parse_time(string(header.get("timestamp")), row.modified)
         tally = _Tally(row, old if old and _only_grew(file, row, old) else None)
         tally.read(file)
         if tally.odd and tally.old:  # such lines may repeat earlier ones
@@ -78,7 +79,6 @@ def _scan(
             row.agent = dialects.owner(header, slot, store_owner)
             row.forked = bool(header.get("parentSession") or header.get("branchedFrom"))
             row.modified = status.st_mtime
-            row.created = parse_time(string(header.get("timestamp")), status.st_mtime)
             read(file, row, header, slot)
     except XcshError as error:
         return Row(path, row.stamp, count=0, problem=describe(error))

@@ -93,6 +93,8 @@ class _Term:
     def in_places(self, rows: list[Row]) -> Found:
         """Id, folder and file name. The store's own folders are in every path, so only a path finds them."""
         text = self.text
+        if self._near:  # allowed only because the word as typed is nowhere
+            return {}
         folders = {cwd for cwd in {row.cwd for row in rows} if text in fold(cwd)}
         if not folders and text not in fold(" ".join([row.id + row.path for row in rows])):
             return {}

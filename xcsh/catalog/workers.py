@@ -33,6 +33,7 @@ def spread(jobs: list[int], work: Callable[[int], object], *, niceness: int) -> 
             except OSError:
                 break
             if not pid:
+                os.close(done)  # so that it stops after its job, should the parent be killed
                 _serve(todo, finish, work, niceness)
             children.append(pid)
         os.close(finish)
@@ -53,10 +54,6 @@ def spread(jobs: list[int], work: Callable[[int], object], *, niceness: int) -> 
 
 def _serve(todo: int, finish: int, work: Callable[[int], object], niceness: int) -> None:
     try:
-        # Keep no session lock or terminal, and no end of the pipe whose closing says the parent is gone.
-        low, high = sorted((todo, finish))
-        for start, stop in ((0, low), (low + 1, high), (high + 1, 1024)):
-            os.closerange(start, stop)
         os.nice(niceness)
         while job := os.read(todo, 1):
             work(job[0])

@@ -45,9 +45,7 @@ def choose(
     finder = Finder(catalog, project, everywhere=everywhere, only=rows, live=live)
     finder.enter_opens = enter_opens
     try:
-        finder.work(0.015, enough=256)
-        while finder.busy and not finder.rows:
-            finder.work(0.01)
+        finder.begin()
         if not finder.rows and not live:
             raise XcshError(catalog.none_found())
         if not host.can_ask:

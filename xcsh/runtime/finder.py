@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from xcsh.runtime.live import LiveSession
 
 _STAND_INS = 40
+_FIRST_FRAME_SECONDS = 0.015
 _RELIST_SECONDS = 0.15
 
 
@@ -138,6 +139,17 @@ class Finder:
     def _hold(self) -> None:
         self._held = self.selected.path if self.selected else ""
 
+    def begin(self) -> None:
+        """Do just enough for a first frame; or, if this project has no row to show, find that out."""
+        deadline = 0.0
+        while self.loading and not self.catalog.has_much_to_read and not 0 < deadline < time.monotonic():
+            self._load_step()
+            deadline = deadline or time.monotonic() + _FIRST_FRAME_SECONDS
+        if self.loading:
+            self._list()
+        while self.loading and not self.rows:
+            self.work(_FIRST_FRAME_SECONDS)
+
     def work(self, seconds: float, enough: int = 0) -> None:
         """Go on for about that long, or until there are `enough` hits."""
         deadline = 0.0
@@ -149,14 +161,17 @@ class Finder:
             if self._search:
                 self._search_step()
             elif self._load:
-                if next(self._load, False) is False:
-                    self._load = None
-                    self._list()
-                    self._indexing = self.catalog.indexing(self.rows)
+                self._load_step()
             elif self._indexing and next(self._indexing, False) is False:
                 self._indexing = None
             # The first step of loading lists the stores, and stopping after it would show nothing.
             deadline = deadline or time.monotonic() + seconds
+
+    def _load_step(self) -> None:
+        if self._load and next(self._load, False) is False:
+            self._load = None
+            self._list()
+            self._indexing = self.catalog.indexing(self.rows)
 
     def _list(self) -> None:
         self._listed_at = time.monotonic()
