@@ -111,7 +111,7 @@ JOBS = [
     Job("Keystroke, typo", Trial(keystrokes, "xcsh pick --all", "{typo}", "{planted[name]}"), *KEYSTROKE),
     Job(
         "Picker's memory",
-        Trial(loaded, "xcsh pick --all", "{word}", "{planted[name]}"),
+        Trial(loaded, "xcsh pick --all", "{word}"),
         Row(None, {"10k": 120}, "MB"),
     ),
     Job(

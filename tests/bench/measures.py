@@ -30,13 +30,13 @@ def ready(rig, line, *expected):
         return {"ms": terminal.until(*map(rig.fill, expected), probe=True), "MB": terminal.peak_mb()}
 
 
-def loaded(rig, line, query, expected):
+def loaded(rig, line, query):
     """A picker's peak memory once it has listed everything and answered a query."""
     with rig.terminal(line) as terminal:
         terminal.until(rig.fill("{newest[name]}"))
         terminal.settle()
         terminal.send(rig.fill(query))
-        terminal.until(rig.fill(expected))
+        terminal.until("> " + rig.fill(query))
         terminal.settle()
         return {"MB": terminal.peak_mb()}
 

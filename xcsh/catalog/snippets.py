@@ -10,14 +10,23 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from xcsh.catalog.search import Hit
 
+_MOST_PIECES = 4
+
 
 def snippet(hit: Hit, width: int) -> str:
-    """About `width` characters: a piece for each word that neither the name nor an earlier piece shows."""
-    sources: list[tuple[str, str, bool]] = []
-    for word in [word for word in hit.words if hit.said or word not in hit.row.label] or hit.words[:1]:
-        if not any(word in fold(_excerpt(*source, width // 2)) for source in sources):
-            sources.append(_source(hit, word, width))
-    return " ".join(_excerpt(*source, width // len(sources)) for source in sources)
+    """About `width` characters: as few pieces as will show each word that the name does not."""
+    words = [word for word in hit.words if hit.said or word not in hit.row.label] or hit.words[:1]
+    if not hit.said:
+        words.sort(key=lambda word: hit.place_of(word) or 0)
+    pieces: list[str] = []
+    for shares in range(1, min(len(words), _MOST_PIECES) + 1):
+        pieces = []
+        for word in words:
+            if not any(word in fold(piece) for piece in pieces):
+                pieces.append(_excerpt(*_source(hit, word, width), width // shares))
+        if len(pieces) <= shares:
+            break
+    return " ".join(pieces[:_MOST_PIECES])
 
 
 def _source(hit: Hit, word: str, width: int) -> tuple[str, str, bool]:

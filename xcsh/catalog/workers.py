@@ -17,7 +17,7 @@ def spread(jobs: list[int], work: Callable[[int], object], *, niceness: int) -> 
 
     A job may not get done: the work must be something that the caller can check and finish itself.
     """
-    cores = min(os.cpu_count() or 1, 8, len(jobs))
+    cores = min(os.cpu_count() or 1, 8)
     threading = sys.modules.get("threading")
     if cores < 2 or (threading and threading.active_count() > 1):  # forking is unsafe beside a thread
         return
@@ -27,7 +27,7 @@ def spread(jobs: list[int], work: Callable[[int], object], *, niceness: int) -> 
     os.close(offer)
     children = []
     try:
-        for _ in range(cores):
+        for _ in range(min(cores, len(jobs))):
             try:
                 pid = os.fork()
             except OSError:
