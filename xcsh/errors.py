@@ -18,6 +18,9 @@ class NotASessionError(XcshError):
 class LockedError(XcshError):
     """Another xcsh is writing the session."""
 
+    def __init__(self) -> None:
+        super().__init__("This session is open in another xcsh; close it there first.")
+
 
 def describe(error: BaseException) -> str:
     """One printable line that names the cause."""

@@ -7,9 +7,13 @@ def home(*parts: str) -> str:
     return os.path.join(os.path.expanduser("~"), *parts)
 
 
+def within(path: str, folder: str) -> bool:
+    return f"{path}/".startswith(folder.rstrip("/") + "/")
+
+
 def tilde(path: str) -> str:
-    base = home()
-    return "~" + path[len(base) :] if path == base or path.startswith(base + "/") else path
+    base = home().rstrip("/")
+    return "~" + path[len(base) :] if base and within(path, base) else path
 
 
 def user_dir(kind: str, *parts: str) -> str:

@@ -43,9 +43,8 @@ def identify() -> Identity | None:
         return None
     for variable, prefix, server in _VARIABLES:
         if value := os.environ.get(variable):
-            return Identity(
-                f"{prefix}-{value}", os.environ.get(server, "").rpartition(",")[0] or _get(server)
-            )
+            # $TMUX ends in the number of a tmux session, which a pane can change.
+            return Identity(f"{prefix}-{value}", _get(server).rsplit(",", 1)[0])
     return None
 
 

@@ -85,7 +85,8 @@ def test_a_refused_signature_is_dropped_once_and_for_all(mock, start, project):
 def test_a_refused_way_of_thinking_is_changed_once(refusal, field, value, begin, mock):
     rig, mock.script = begin(), [Reply(status=400, error=refusal)] * 3
     rig.send("go")
-    assert [request.body.get(field) == value for request in mock.requests] == [False, True]
+    changed = [request.body.get(field) == value for request in mock.requests]
+    assert changed == [False, True] + [False] * (field == "reasoning_effort")  # which then goes altogether
     assert refusal in rig.errors[0]
 
 
@@ -219,3 +220,11 @@ def test_a_key_that_cannot_be_used_is_not_quoted(given, begin, mock):
     rig.send("question")
     assert "key" in rig.errors[0] and "hunter2" not in rig.errors[0] + rig.path.read_text()
     assert mock.requests == []
+
+
+def test_a_server_that_knows_no_reasoning_effort_is_asked_without(mock, start):
+    mock.script = [Reply(status=400, error="Unrecognized request argument supplied: reasoning_effort")] * 2
+    rig = start("--model", "chat/one")
+    rig.send("go")
+    assert [request.body.get("reasoning_effort") for request in mock.requests] == ["medium", "none", None]
+    assert not rig.errors

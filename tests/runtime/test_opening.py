@@ -134,9 +134,8 @@ def test_the_picker_says_when_it_has_nothing_and_when_nothing_was_chosen(start):
     with pytest.raises(XcshError, match="No sessions found"):
         start("-r")
     Builder().chat("hello").save()
-    with pytest.raises(XcshError, match="No session selected") as error:
+    with pytest.raises(XcshError, match="No session selected"):
         start("-r", answers=[None])
-    assert error.value.status == 0
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from tests.conftest import KEY
 from tests.mock import Reply
 from tests.sessions import Builder, messages_of, said, stored
 from tests.terminals.tmux import eventually, is_running
@@ -109,3 +110,22 @@ def test_a_file_with_no_header_is_recovered_only_after_a_yes(tmux, webhooks):
     pane.send(f"xcsh -r {webhooks.path}").shows("Recover what").press("Enter")
     pane.shows("Recovered", "drops them")
     assert broken in [path.read_bytes() for path in webhooks.path.parent.iterdir() if path != webhooks.path]
+
+
+def test_the_model_list_follows_the_providers_answer(tmux, mock):
+    pane = tmux.pane(f"OPENAI_BASE_URL={mock.url}/v1 OPENAI_API_KEY={KEY} xcsh").shows("new session")
+    pane.send("/model").shows("openai/mock-other").send("mock-other").shows("Model: openai/mock-other")
+
+
+def test_a_resize_while_workers_read_the_store_is_survived(tmux):
+    for number in range(1500):
+        Builder().chat(f"prompt {number}", "reply " * 2000).save()
+    pane = tmux.pane("xcsh -r").shows("prompt 1499")
+    for columns in range(80, 110):
+        pane.resize(columns, 30)
+    pane.shows("1500 of 1500", without=["reading", "indexing"]).press("Escape").ends_with(0)
+
+
+def test_leaving_the_picker_of_a_command_is_a_cancellation(tmux, billing, webhooks):
+    tmux.pane("xcsh rm 0000").shows("2 of 2").press("Escape").ends_with(130)
+    assert len(stored("pi")) == 2

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
@@ -83,29 +84,19 @@ class Client:
 
     def _adapt(self, request: Request, refusal: str, tried: set[str], say: Callable[[str], None]) -> bool:
         """Answer, once each, the refusals that only the provider can tell us of."""
-        model = request.model
-        if (
-            "signature" in refusal or "encrypted" in refusal or "reasoning item" in refusal
-        ) and "strip" not in tried:
+        model, unsigned = request.model, re.search("signature|encrypted|reasoning item", refusal)
+        if unsigned and "strip" not in tried:
             tried.add("strip")
             self.forget_thinking()
-        elif (
-            model.api == ANTHROPIC and ("adaptive" in refusal or "effort" in refusal) and "mode" not in tried
-        ):
+        elif model.api == ANTHROPIC and re.search("adaptive|effort", refusal) and "mode" not in tried:
             tried.add("mode")
             model.compat["forceAdaptiveThinking"] = not model.compat.get("forceAdaptiveThinking")
         elif model.api == CHAT and "reasoning_effort" in refusal and "none" not in tried:
             tried.add("none")
-            model.reasoning, model.level_names = (
-                True,
-                dict.fromkeys([*model.levels, request.thinking], "none"),
-            )
-            say(
-                f"{model.name} cannot think and use tools over Chat Completions; it goes on without thinking."
-            )
-        elif (
-            model.api == RESPONSES and model.reasoning and ("reasoning" in refusal or "encrypted" in refusal)
-        ):
+            model.level_names = dict.fromkeys([*model.levels, request.thinking], "none")
+            model.reasoning = True
+            say(f"{model.name} refused to think while it has tools; it goes on without thinking.")
+        elif model.api != ANTHROPIC and model.reasoning and re.search("reasoning|encrypted", refusal):
             model.reasoning = False
             say(f"{model.name} refused the thinking level; it goes on with its own.")
         else:

@@ -164,7 +164,7 @@ class Registry:
         self.problems: list[str] = []
         self.file = paths.user_dir("config", "models.json")
         self._secrets: Secrets | None = None
-        self._open = _known_providers()
+        self._known = _known_providers()
         self._listed: list[Model] = []
         ours, theirs = self._providers(self.file), self._providers(f"{pi_agent_dir()}/models.json")
         self._given = [*ours.values(), *theirs.values()]
@@ -200,9 +200,9 @@ class Registry:
 
     def _add(self, name: str, provider: Record) -> list[str]:
         """Returns the mistakes in it."""
-        known, entries = self._open.get(name, {}), records(provider.get("models"))
+        known, entries = self._known.get(name, {}), records(provider.get("models"))
         if known:
-            self._open[name] = _over(known, provider)
+            self._known[name] = _over(known, provider)
         elif not entries:
             return [f'{name} needs "models", a list such as [{{"id": "NAME"}}]']
         # A listed model says for itself what it can do.
@@ -214,8 +214,8 @@ class Registry:
     def find(self, name: str) -> Model | None:
         """The model, if there are credentials for it. A bare id does when only one provider lists it."""
         provider, _, model_id = name.partition("/")
-        if name not in self._models and model_id and provider in self._open:
-            self._models[name] = _model(provider, self._open[provider], {"id": model_id})
+        if name not in self._models and model_id and provider in self._known:
+            self._models[name] = _model(provider, self._known[provider], {"id": model_id})
         same_id = [model for model in self._listed if model.id == name]
         model = self._models.get(name) or (same_id[0] if len(same_id) == 1 else None)
         return model if model and (not model.key or resolve(model.key, run=False)) else None
@@ -229,12 +229,12 @@ class Registry:
 
     def available(self) -> list[Model]:
         names = [model.name for model in self._listed]
-        names += [f"{name}/{spec['default']}" for name, spec in self._open.items() if "default" in spec]
+        names += [f"{name}/{spec['default']}" for name, spec in self._known.items() if "default" in spec]
         return [model for name in dict.fromkeys(names) if (model := self.find(name))]
 
     def listable(self) -> list[Model]:
         """One model of each provider that is set up and can be asked for its others."""
-        names = [name for name in self._open if name != "ollama" or os.environ.get("OLLAMA_HOST")]
+        names = [name for name in self._known if name != "ollama" or os.environ.get("OLLAMA_HOST")]
         return [model for name in names if (model := self.find(f"{name}/-"))]
 
     def default(self) -> Model | None:

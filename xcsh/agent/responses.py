@@ -86,10 +86,9 @@ def feed(reply: Reply, event: Record) -> None:
         call.update(id=string(item.get("call_id")), name=string(item.get("name")))
         if kind.endswith(".done"):
             call["arguments"] = string(item.get("arguments")) or call["arguments"]
-    elif item.get("type") == "reasoning":
-        block = reply.block(index, "thinking")
-        if kind.endswith(".done") and item.get("encrypted_content"):
-            block["thinkingSignature"] = {key: value for key, value in item.items() if value is not None}
+    elif item.get("encrypted_content") and kind.endswith(".done"):
+        signature = {key: value for key, value in item.items() if value is not None}
+        reply.block(index, "thinking")["thinkingSignature"] = signature
     elif kind in ("error", "response.failed") or event.get("error"):
         raise stream_error(response or event)
     elif kind in ("response.completed", "response.incomplete"):

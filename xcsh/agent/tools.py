@@ -66,7 +66,7 @@ def system_prompt(cwd: str, *, planning: bool) -> str:
 
 
 def _inside(path: str, folder: str) -> bool:
-    return f"{paths.resolved(path)}/".startswith(paths.resolved(folder).rstrip("/") + "/")
+    return paths.within(paths.resolved(path), paths.resolved(folder))
 
 
 class ToolRun:

@@ -7,6 +7,7 @@ import contextlib
 import email.utils
 import http.client
 import socket
+import ssl
 import time
 import urllib.parse
 import urllib.request
@@ -49,43 +50,48 @@ def send(
     """A POST, or without a body a GET."""
     parts = urllib.parse.urlsplit(url)
     host = parts.netloc.rpartition("@")[2]
-    if (
-        parts.scheme not in ("http", "https") or not host
-    ):  # a guess could send the key elsewhere, or in the clear
+    if parts.scheme not in ("http", "https") or not host:  # a guess could send the key in the clear
         raise ProviderError("The provider's base URL must start with http:// or https://.")
     headers = {"Content-Type": "application/json", "User-Agent": f"xcsh/{__version__}", **headers}
+    login, _, proxy = _proxy_for(parts.scheme, host).rpartition("@")
     try:
-        with contextlib.closing(_connect(parts.scheme, host)) as connection:
+        with contextlib.closing(_connect(parts.scheme, host, proxy, login)) as connection:
             sock = connection.sock
             sock.settimeout(_IDLE_SECONDS if body else _CONNECT_SECONDS)
             with cancel.by(lambda: socket.socket.shutdown(sock, socket.SHUT_RDWR)):
                 target = urllib.parse.urlunsplit(("", "", parts.path, parts.query, ""))
-                connection.request("POST" if body else "GET", target, body, headers)
+                # A server may refuse a large body, and say why, without reading it.
+                with contextlib.suppress(BrokenPipeError, ConnectionResetError, ssl.SSLEOFError):
+                    connection.request("POST" if body else "GET", target, body, headers)
                 with connection.getresponse() as response:
                     if response.status != 200:
                         raise _refusal(host, response)
                     yield response
     except (OSError, http.client.HTTPException) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise ProviderError(f"The connection to {host} failed: {cause}.", retry=True) from None
+        cause, way = getattr(error, "strerror", None) or error, f" through the proxy {proxy}" * bool(proxy)
+        lasting = "Tunnel connection failed: 4" in str(error)
+        if isinstance(error, ssl.SSLCertVerificationError):
+            cause, lasting = f"{error.verify_message}; SSL_CERT_FILE names the certificates to trust", True
+        raise ProviderError(f"The connection to {host}{way} failed: {cause}.", retry=not lasting) from None
     except ValueError:  # its text would quote the header
         raise ProviderError("The key, a header or the base URL has a character that HTTP forbids.") from None
 
 
-def _connect(scheme: str, host: str) -> http.client.HTTPConnection:
-    connection: http.client.HTTPConnection
+def _proxy_for(scheme: str, host: str) -> str:
     proxy = urllib.request.getproxies().get("https", "")
-    if scheme != "https":
-        connection = http.client.HTTPConnection(host, timeout=_CONNECT_SECONDS)
-    elif proxy and not urllib.request.proxy_bypass(host):
-        login, _, address = urllib.parse.urlsplit(
-            proxy if "://" in proxy else f"//{proxy}"
-        ).netloc.rpartition("@")
+    if scheme != "https" or not proxy or urllib.request.proxy_bypass(host):
+        return ""
+    if "://" in proxy.removeprefix("http://"):  # its password would go out in the clear
+        raise ProviderError("HTTPS_PROXY must be an http:// proxy.")
+    return proxy.removeprefix("http://").rstrip("/")
+
+
+def _connect(scheme: str, host: str, proxy: str, login: str) -> http.client.HTTPConnection:
+    kind = http.client.HTTPSConnection if scheme == "https" else http.client.HTTPConnection
+    connection = kind(proxy or host, timeout=_CONNECT_SECONDS)
+    if proxy:
         secret = base64.b64encode(urllib.parse.unquote_to_bytes(login)).decode()
-        connection = http.client.HTTPSConnection(address, timeout=_CONNECT_SECONDS)
         connection.set_tunnel(host, headers={"Proxy-Authorization": f"Basic {secret}"} if login else None)
-    else:
-        connection = http.client.HTTPSConnection(host, timeout=_CONNECT_SECONDS)
     connection.connect()
     return connection
 

@@ -7,7 +7,7 @@ import sys
 
 from xcsh import files, paths
 from xcsh.catalog import scan
-from xcsh.errors import XcshError
+from xcsh.errors import LockedError, XcshError
 from xcsh.session import locks
 from xcsh.session.dialects import DIALECTS
 
@@ -24,7 +24,7 @@ class HandOff:
     ) -> None:
         row = scan.required(path, store_owner)
         if not ours and locks.is_held(path):
-            raise XcshError("This session is open in another xcsh; close it there first.")
+            raise LockedError
         choices = [commands.get(row.agent) or DIALECTS[row.agent].resume_command]
         if row.agent == "xcsh" and "xcsh" not in commands:  # without the TypeScript xcsh, pi reads these too
             choices.append(commands.get("pi") or DIALECTS["pi"].resume_command)

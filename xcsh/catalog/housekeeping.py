@@ -51,7 +51,7 @@ def trash() -> list[Row]:
     """The last deleted first."""
     folder = paths.user_dir("data", "trash")
     names = sorted(files.names_in(folder), reverse=True)
-    rows = (scan.head(os.path.join(folder, name, _TRASHED), "", 1 << 62) for name in names)
+    rows = (scan.head(os.path.join(folder, name, _TRASHED), "", scan.WHOLE_FILE) for name in names)
     return [row for row in rows if row.id]
 
 
@@ -85,9 +85,9 @@ def move(catalog: Catalog, old: str, new: str) -> int:
     if not os.path.isdir(new):
         raise XcshError(f"{new} is not a folder; rename the project first, then run xcsh move.")
     cwds = {row.cwd: paths.resolved(row.cwd) for row in catalog.refresh(()).rows.values() if row.id}
-    moves = {cwd: new + real[len(old) :] for cwd, real in cwds.items() if f"{real}/".startswith(f"{old}/")}
-    if f"{new}/".startswith(f"{old}/"):
-        moves = {cwd: to for cwd, to in moves.items() if not f"{cwds[cwd]}/".startswith(f"{new}/")}
+    moves = {cwd: new + real[len(old) :] for cwd, real in cwds.items() if paths.within(real, old)}
+    if paths.within(new, old):
+        moves = {cwd: to for cwd, to in moves.items() if not paths.within(cwds[cwd], new)}
     if not moves:
         raise XcshError(f"No session belongs to {old}; xcsh list --all shows each session's folder.")
     if agent := locks.agent_running_in({*moves, *moves.values()}):

@@ -126,7 +126,8 @@ class Index:
         for number in spread(
             list(batches), lambda number: list(self._build(batches[number])), niceness=niceness
         ):
-            batches.pop(-1 if number is None else number, None)
+            if number is not None:
+                del batches[number]
             yield 1 - len(batches) / total
         while batches:
             for _ in self._build(batches.popitem()[1]):

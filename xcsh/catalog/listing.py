@@ -73,15 +73,14 @@ class Catalog:
     ) -> Iterator[None]:
         from xcsh.catalog.workers import spread
 
-        def update(number: int, *, reload: bool) -> Iterator[None]:
-            if reload:
-                self._shards[number] = cache.load(self._folder, number)
-            yield from self._update(number, {path: found[path] for path in stale[number]}, found, scope)
+        def update(number: int) -> Iterator[None]:
+            return self._update(number, {path: found[path] for path in stale[number]}, found, scope)
 
-        def finish(number: int, *, reload: bool) -> Iterator[None]:
-            yield from update(number, reload=reload)
+        def finish(number: int) -> Iterator[None]:
+            yield from update(number)
             self.rows.update({path: row for path, row in self._shards[number].items() if path in found})
             self._ids = []
+            waiting.remove(number)
             self.progress = 1 - sum(cost[other] for other in waiting) / total
             yield
 
@@ -92,16 +91,14 @@ class Catalog:
         if self.has_much_to_read:
             yield  # a screen starts sooner without the workers beside it
             # The workers only warm the cache. What they could not save is still stale, and is read here.
-            for number in spread(
-                list(waiting), lambda number: list(update(number, reload=True)), niceness=self.niceness
-            ):
+            for number in spread(list(waiting), lambda number: list(update(number)), niceness=self.niceness):
                 if number is None:
                     yield
                 else:
-                    waiting.remove(number)
-                    yield from finish(number, reload=True)
+                    self._shards[number] = cache.load(self._folder, number)
+                    yield from finish(number)
         while waiting:
-            yield from finish(waiting.pop(), reload=False)
+            yield from finish(waiting[-1])
 
     def _update(
         self,

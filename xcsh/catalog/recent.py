@@ -16,14 +16,13 @@ if TYPE_CHECKING:
     from xcsh.catalog.row import Row
     from xcsh.catalog.stores import Project, Stores
 
-WHOLE_FILE = 1 << 62
 _OFFERS = 30
 _NAME_WITHIN = 1 << 17
 _ID_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
 _PLAIN_CWD = rb'(?:\{"type":"title",.*\n)?\{"type":"session",[^{\n]*?"cwd":"([^"\\]*)"'
 
 
-def recent(stores: Stores, project: Project | None, name_within: int = WHOLE_FILE) -> Iterator[Row]:
+def recent(stores: Stores, project: Project | None, name_within: int = scan.WHOLE_FILE) -> Iterator[Row]:
     """Sessions that have a message, newest mtime first."""
     return heads(stores, newest_first(stores.files()), project, name_within)
 

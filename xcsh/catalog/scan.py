@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from xcsh.fields import Record
 
 PREFIX = 4096
+WHOLE_FILE = 1 << 62
 PROMPT_BOUND = 8 << 20
 _WORTH_RESUMING = 256 << 10  # a smaller file is as quickly read again, which also catches any edit
 
@@ -37,7 +38,7 @@ def head(path: str, store_owner: str, name_within: int = 0) -> Row:
 
 def required(path: str, store_owner: str) -> Row:
     """The head of a file that has to be a session."""
-    row = head(path, store_owner, 1 << 62)
+    row = head(path, store_owner, WHOLE_FILE)
     if not row.id:
         raise XcshError(row.problem or f"{path}: No such file or directory")
     return row

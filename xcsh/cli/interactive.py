@@ -43,14 +43,10 @@ def run_pick(options: Options) -> int:
     else:
         if not opens:
             terminal.borrow_for_input()
-        try:
-            with screen(options, sys.stderr, settings) as host:
-                row, asked = choose(
-                    host, stores, printing.here(), target, everywhere=options.all, enter_opens=opens
-                )
-        except NothingChosenError as error:
-            printing.warn(str(error))
-            return 130
+        with screen(options, sys.stderr, settings) as host:
+            row, asked = choose(
+                host, stores, printing.here(), target, everywhere=options.all, enter_opens=opens
+            )
         path, opens = row.path, opens or asked
     if opens:
         from xcsh.catalog.handoff import HandOff
@@ -81,6 +77,9 @@ def run_session(options: Options) -> int:
             runtime.start()
             if runtime.started:
                 status = once.ask_once(prompt) if once else _converse(runtime, options)
+    except NothingChosenError as error:
+        error.status = 0 if options.resume else error.status  # looking and leaving is no failure
+        raise
     finally:
         terminal.ignore_hang_up()
         hint = _resume_hint(runtime) if runtime.started and not prompt and not runtime.handoff else ""

@@ -28,7 +28,8 @@ def run_import(options: Options) -> None:
     opener = Opener(options, Stores(options.session_dir), Host(can_ask=False), os.getcwd())
     prepared = opener.imported(targets.as_path(options.words[0])).prepare()
     prepared.writer.close()
-    printing.warn(prepared.notes[0])
+    for note in prepared.notes[:-1]:  # the last only says that it is done
+        printing.warn(note)
     printing.print_path(prepared.writer.session.path)
 
 

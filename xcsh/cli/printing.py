@@ -6,7 +6,6 @@ import os
 import sys
 
 from xcsh import terminal
-from xcsh.catalog import targets
 from xcsh.catalog.stores import Project, Stores
 from xcsh.text import one_line
 
@@ -24,13 +23,11 @@ def here() -> Project:
 
 def path_of(options: Options, target: str) -> str:
     """The file that a TARGET means. If it could mean several, a terminal gets the picker."""
-    if targets.is_path(target):
-        return targets.as_path(target)
     from xcsh.cli.interactive import screen
-    from xcsh.runtime.choosing import choose
+    from xcsh.runtime import choosing
 
     with screen(options, sys.stderr) as host:
-        return choose(host, Stores(options.session_dir), here(), target)[0].path
+        return choosing.path_of(host, Stores(options.session_dir), here(), target)
 
 
 def warn(text: str) -> None:

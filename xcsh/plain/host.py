@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 
 from xcsh.fields import blocks, string
@@ -113,6 +114,7 @@ class LineHost(Host):
 
     def converse(self, welcome: list[Row] | None) -> None:
         assert self.runtime
+        gc.enable()  # off since start-up
         if welcome is not None:
             how = "A number opens that session, /resume searches all, /help lists the commands."
             self.console.show(listing.welcome_lines(welcome, self.runtime.live.cwd, how))

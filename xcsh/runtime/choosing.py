@@ -14,9 +14,13 @@ if TYPE_CHECKING:
 
 
 class NothingChosenError(XcshError):
-    """Leaving the picker is no failure."""
+    status = 130
 
-    status = 0
+
+def path_of(host: Host, stores: Stores, project: Project, target: str) -> str:
+    return (
+        targets.as_path(target) if targets.is_path(target) else choose(host, stores, project, target)[0].path
+    )
 
 
 def choose(

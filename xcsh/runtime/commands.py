@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from xcsh import paths
 from xcsh.config import LEVELS
 from xcsh.errors import XcshError, describe
 from xcsh.fields import text_of
 from xcsh.runtime.choosing import NothingChosenError
+from xcsh.runtime.live import NoModelError
 from xcsh.text import count, first_line
 
 TYPE_CHECKING = False
@@ -22,15 +22,19 @@ APPROVAL = "Allow this? Send y, n, or a for all in this session."
 def submit(runtime: Runtime, text: str, *, follow_up: bool = False) -> bool:
     """Whether the text was taken. If not, the user has been told why, and it should stay in the editor."""
     try:
-        return _dispatch(runtime, text, follow_up)
+        _dispatch(runtime, text, follow_up)
     except NothingChosenError:
-        return True
+        pass
     except Exception as error:  # whatever failed, the session goes on
-        runtime.host.say(describe(error), "error")
+        other_way = "\nOr /open hands this session to the agent that owns it." * isinstance(
+            error, NoModelError
+        )
+        runtime.host.say(describe(error) + other_way, "error")
         return False
+    return True
 
 
-def _dispatch(runtime: Runtime, text: str, follow_up: bool) -> bool:
+def _dispatch(runtime: Runtime, text: str, follow_up: bool) -> None:
     live, line = runtime.live, text.strip()
     name, *argument = line.split(maxsplit=1) or [""]
     if text.startswith("/") and name[1:].replace("-", "").isalpha():
@@ -47,17 +51,8 @@ def _dispatch(runtime: Runtime, text: str, follow_up: bool) -> bool:
         if line.lower() not in _ANSWERS:
             live.prompt(line)
         live.turn.answer(_ANSWERS.get(line.lower(), False))
-    elif not live.model and not live.read_only:
-        runtime.host.say(
-            f"No model is set up: export ANTHROPIC_API_KEY or OPENAI_API_KEY, or write "
-            f"{paths.tilde(runtime.registry.file)} (see xcsh man).\n"
-            "Or /open hands this session to the agent that owns it.",
-            "error",
-        )
-        return False
     else:
         live.prompt(text.strip("\n").rstrip(), follow_up=follow_up)
-    return True
 
 
 def _choose(runtime: Runtime, title: str, options: list[str], selected: int, how: str) -> int:

@@ -10,7 +10,7 @@ from xcsh.catalog import bookmarks, targets
 from xcsh.catalog.stores import Project, Stores
 from xcsh.errors import XcshError, describe
 from xcsh.fields import text_of
-from xcsh.runtime.choosing import choose
+from xcsh.runtime.choosing import choose, path_of
 from xcsh.runtime.hooks import Hooks
 from xcsh.runtime.host import Listener
 from xcsh.runtime.live import LiveSession
@@ -53,7 +53,7 @@ class Runtime:
         options, opener = self.options, self._opener()
         plan: Plan | None
         if options.fork is not None:
-            plan = opener.fork(self.path_of(options.fork))
+            plan = opener.fork(path_of(self.host, self.stores, opener.project, options.fork))
         elif options.resume is not False:
             plan = self._resume_plan(None if options.resume is True else options.resume)
         else:
@@ -71,11 +71,6 @@ class Runtime:
             prepared.abandon()
             raise
         self.started = True
-
-    def path_of(self, target: str) -> str:
-        if targets.is_path(target):
-            return targets.as_path(target)
-        return choose(self.host, self.stores, self.project, target)[0].path
 
     def _resume_plan(self, target: str | None) -> Plan | None:
         opener, live = self._opener(), self.live if self.started else None
@@ -196,11 +191,12 @@ class Runtime:
             prepared.writer, prepared.cwd, self.registry, self.host.inbox, read_only=prepared.read_only
         )
         live.approve_all = self.options.yes
-        marked = [live.session.path, live.session.stamp is None]
+        marked = live.session.stamp and live.session.path
 
         def bookmark_if_moved() -> None:
-            if live.session.stamp and marked != [live.session.path, False]:
-                marked[:] = live.session.path, False
+            nonlocal marked
+            if live.session.stamp and marked != live.session.path:
+                marked = live.session.path
                 self._bookmark(live)
 
         live.on_saved = bookmark_if_moved

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 
+from xcsh import paths
 from xcsh.config import LEVELS
 from xcsh.errors import XcshError, describe
 from xcsh.fields import text_block
@@ -24,6 +25,10 @@ if TYPE_CHECKING:
 
 
 class StaleSessionError(XcshError):
+    pass
+
+
+class NoModelError(XcshError):
     pass
 
 
@@ -66,7 +71,7 @@ class LiveSession:
     def dispose(self) -> None:
         if self._writer:
             self._writer.report = lambda notice: None
-        self._writer = None
+        self._writer, self.on_saved = None, lambda: None
 
     def restore_settings(self, fallback: Model | None, default_level: str) -> str:
         """Take model and thinking level from the branch. Returns a notice if the model is another."""
@@ -153,9 +158,8 @@ class LiveSession:
 
     def require_model(self) -> Model:
         if self.model is None:
-            raise XcshError(
-                "No model is set up: export ANTHROPIC_API_KEY or OPENAI_API_KEY, or write models.json."
-            )
+            ways = f"export ANTHROPIC_API_KEY or OPENAI_API_KEY, or write {paths.tilde(self.registry.file)}"
+            raise NoModelError(f"No model is set up: {ways} (see xcsh man).")
         return self.model
 
     def begin(self) -> Turn:

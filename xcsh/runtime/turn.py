@@ -40,6 +40,7 @@ class Turn:
         self._client = live.client = live.client or Client(live.registry.secrets)
         self._cancel = Cancel()
         self._thread: threading.Thread | None = None
+        self._changes_things = False  # the thread runs a tool or a command, not a request
         self._allowed = False
         self._progress_due = False
 
@@ -58,7 +59,7 @@ class Turn:
 
     def abort(self) -> None:
         self._cancel.fire()
-        if self._thread and self.activity.startswith("running"):
+        if self._thread and self._changes_things:
             self._thread.join(0.5)  # a killed command is reaped, and a write that has begun is finished
         self._advance(_Aborted())
 
@@ -196,8 +197,12 @@ class Turn:
         if refusal := skip or run.refusal(planning=live.planning):
             run.result = refusal, True
             return
-        self.activity = f"running {run.name}"
-        yield lambda: run.run(self._cancel)
+        yield from self._run(run.name, lambda: run.run(self._cancel))
+
+    def _run(self, name: str, work: Callable[[], None]) -> Steps:
+        self.activity, self._changes_things = f"running {name}", True
+        yield work
+        self._changes_things = False
 
     def _result(self, call: Record, text: str, failed: bool, details: Record | None = None) -> None:
         live = self.live
@@ -210,9 +215,8 @@ class Turn:
 
     def _run_command(self, line: str, hidden: bool) -> Steps:
         live, command = self.live, Command(line, self.live.cwd)
-        self.activity = "running your command"
         try:
-            yield lambda: command.run(self._cancel)
+            yield from self._run("your command", lambda: command.run(self._cancel))
         finally:
             cancelled = self._cancel.event.is_set()
             message = {

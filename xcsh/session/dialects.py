@@ -59,9 +59,9 @@ def folder_name(cwd: str, agent: str = "pi") -> str:
     name = f"--{cwd[1:]}--"
     if DIALECTS[agent].omp_layout:
         home, temp = paths.resolved(paths.home()), paths.resolved(os.environ.get("TMPDIR") or "/tmp")
-        if f"{cwd}/".startswith(f"{home}/"):
+        if paths.within(cwd, home):
             name = "-" + cwd[len(home) + 1 :]
-        elif f"{cwd}/".startswith(f"{temp}/"):
+        elif paths.within(cwd, temp):
             name = "-tmp" + cwd[len(temp) :]
     return name.replace("/", "-").replace("\\", "-").replace(":", "-")
 

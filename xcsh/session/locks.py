@@ -32,7 +32,7 @@ def acquire(path: str) -> int:
             os.close(fd)
             raise
         os.close(fd)
-    raise LockedError("This session is open in another xcsh; close it there first.")
+    raise LockedError
 
 
 def is_held(path: str) -> bool:

@@ -75,7 +75,7 @@ def _tell_omp(path: str, session_id: str, name: str) -> None:
 
         with (
             contextlib.suppress(sqlite3.Error, UnicodeError),
-            contextlib.closing(sqlite3.connect(database, 1)) as db,
+            contextlib.closing(sqlite3.connect(database, timeout=1)) as db,
             db,
         ):
             db.execute("UPDATE session_titles SET title = ? WHERE session_id = ?", (name, session_id))

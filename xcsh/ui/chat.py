@@ -71,11 +71,11 @@ class Chat(View):
             self.runtime.finished = True
         elif action in ("up", "down"):
             self._move(-1 if action == "up" else 1)
-        elif not self._press_on_transcript(action):
+        elif not self._press_other(action):
             editor.press(key, action)
         self.done = self.runtime.finished
 
-    def _press_on_transcript(self, action: str) -> bool:
+    def _press_other(self, action: str) -> bool:
         assert self.conversation
         scroll = self.conversation.scroll
         if action in ("page_up", "page_down"):

@@ -118,8 +118,9 @@ class Display:
 
     def _on_signal(self, number: int, call: Callable[[], None]) -> None:
         """The loop makes the call, since a handler could land in the middle of a frame."""
+        pid = os.getpid()  # a forked worker inherits the handler, and the inbox's pipe with it
         if signal.getsignal(number) != signal.SIG_IGN:  # as shells set Ctrl+Z inside `$(...)`
-            signal.signal(number, lambda *_: self._inbox.post(call))
+            signal.signal(number, lambda *_: self._inbox.post(call) if os.getpid() == pid else None)
 
     def _resized(self) -> None:
         if self._driver:

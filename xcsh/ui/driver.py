@@ -21,6 +21,12 @@ _ESCAPE_SECONDS = 0.025
 _IN_PASTE = {"enter": "\n", "tab": "\t"}
 
 
+class _Screen(raw.Screen):
+    def write(self, data: str) -> None:
+        """The display switches screens itself, and a second switch would blink."""
+        super().write(data.replace("\x1b[?1049h", "").replace("\x1b[?1049l", ""))
+
+
 class Driver:
     def __init__(self, fd: int) -> None:
         self._fd = fd
@@ -31,10 +37,9 @@ class Driver:
         # that GNU screen and Emacs print.
         no_input = open(os.devnull)  # noqa: SIM115
         output = open(fd, "w", 1 << 16, terminal.encoding(), "replace", closefd=False)  # noqa: SIM115
-        self.screen = screen = raw.Screen(
+        self.screen = screen = _Screen(
             no_input, output, terminal.marks_pastes(), install_signal_handlers=False
         )
-        screen.modes.alternate_buffer = False  # the display switches, and a second switch would blink
         screen.set_terminal_properties(colors=16 if terminal.has_colour() else 1, underline_styles=False)
         for name, (_, _, look) in STYLES.items():
             screen.register_palette_entry(name, look, "default", look.partition(",")[2] or None)

@@ -28,7 +28,9 @@ class _InEditorsPlace(View):
         self.done = self._inner.done
 
     def work(self) -> bool:
-        return self._inner.work()
+        busy = self._inner.work()
+        self.done = self._inner.done
+        return busy
 
     def render(self, columns: int, rows: int) -> Frame:
         height = max(rows * 3 // 4, min(rows, 18))
