@@ -7,6 +7,19 @@ def home(*parts: str) -> str:
     return os.path.join(os.path.expanduser("~"), *parts)
 
 
+def cwd() -> str:
+    """A shell that stands in a deleted folder still knows its name, and the sessions are still there."""
+    try:
+        return os.getcwd()
+    except FileNotFoundError:
+        return os.environ.get("PWD") or "/"
+
+
+def absolute(path: str) -> str:
+    """A path that the user typed, without symlinks."""
+    return os.path.realpath(os.path.join(cwd(), os.path.expanduser(path)))
+
+
 def within(path: str, folder: str) -> bool:
     return f"{path}/".startswith(folder.rstrip("/") + "/")
 

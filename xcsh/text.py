@@ -6,6 +6,7 @@ import time
 # Patterns stay strings: most text is printable and never pays for compiling them.
 _ESCAPES = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]P_^][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\))"
 _CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]"
+_END_OF_9999 = 253_402_300_799
 
 
 def clean(text: str) -> str:
@@ -49,7 +50,7 @@ def age(moment: float) -> str:
 
 
 def iso_time(moment: float) -> str:
-    seconds, millis = divmod(round(moment * 1000), 1000)
+    seconds, millis = divmod(round(min(max(moment, 0), _END_OF_9999) * 1000), 1000)
     return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds)) + f".{millis:03}Z"
 
 

@@ -75,3 +75,20 @@ def test_rows_show_before_the_first_reading_ends():
     finder.work(0)
     assert finder.loading and finder.selected.name == "prompt 49"
     assert len(names(finder)) == 50
+
+
+def test_a_deleted_row_goes_before_the_next_search_has_run(finder):
+    finder.delete(finder.selected, "undo")
+    assert [hit.row.name for hit in finder.hits] == ["apple tart", "apple pie"]
+
+
+def test_a_bad_filter_stays_bad_in_another_scope(finder):
+    finder.set_query("agent:pi")
+    finder.set_query("agent:pix")
+    finder.toggle_scope()
+    assert names(finder) == []
+
+
+def test_the_heading_says_when_a_typo_was_allowed(finder):
+    finder.set_query("cheryr")
+    assert names(finder) == ["cherry"] and finder.heading.endswith("allowing a typo")

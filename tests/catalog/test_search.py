@@ -195,3 +195,17 @@ def test_a_bad_query_is_refused(query):
 
 def test_a_query_still_being_typed_is_not_refused():
     assert Query('after: "half a', typing=True).terms == ["half a"]
+
+
+def test_an_accent_in_either_form_makes_another_letter():
+    for name, word in (("plain", "cafe"), ("composed", "caf\u00e9"), ("decomposed", "cafe\u0301")):
+        session(name, word)
+    assert found("cafe") == ["plain"]
+    assert found("café") == ["decomposed", "composed"]
+
+
+def test_a_relative_folder_is_that_folder_however_it_is_spelled(home, project):
+    (home / "link").symlink_to(project)
+    session("linked", cwd=home / "link")
+    session("similar", cwd=home / "shop-old")
+    assert found("dir:.") == ["linked"]

@@ -103,7 +103,15 @@ def test_each_bad_target_gets_one_line(project, command):
             ["list", "--limit", "x"],
             ["list", "--yes"],
         ),
-        *(["-c", "-r"], ["--thinking", "hard"], ["--model"], ["--yes=1"], ["completions", "csh"], ["-p", ""]),
+        *(
+            ["-c", "-r"],
+            ["--thinking", "hard"],
+            ["--model"],
+            ["-r", "--bogus"],
+            ["--yes=1"],
+            ["completions", "csh"],
+            ["-p", ""],
+        ),
         *(["search", '"open'], ["search", ""], ["search", "after:soon"], ["export", "x", "--format", "pdf"]),
     ],
 )
@@ -167,3 +175,13 @@ def test_completion(home, mock, words, offers):
         Builder(id=session_id).user("prompt").save()
     Builder(id="cccc0003").user("prompt").save(home / "flat/s.jsonl")
     assert xcsh("__complete", "bash", *words).stdout.splitlines() == offers
+
+
+def test_commands_work_in_a_folder_that_was_deleted(project, monkeypatch):
+    builder = Builder().user("still here")
+    builder.save()
+    monkeypatch.setenv("PWD", str(project))
+    project.rmdir()
+    assert (
+        [row["id"] for row in xcsh_json("list")] == [xcsh_json("show", builder.id[:8])["id"]] == [builder.id]
+    )

@@ -60,3 +60,19 @@ def test_open_lands_in_real_pi_in_the_sessions_folder(tmux, mock, home, config_d
     pane.send("more").shows("ack 1").until(lambda: b"ack 1" in post.path.read_bytes())
     sent = json.dumps(mock.requests[-1].body)
     assert "draft a post" in sent and os.fspath(home / "blog") in sent
+
+
+def test_delete_within_the_query_erases_a_character_and_no_session(tmux, billing):
+    pane = (
+        tmux.pane("xcsh -r").shows("1 of 1").type("xbilling").press("Home", "DC").shows("> billing", "1 of 1")
+    )
+    pane.press("Escape").ends_with(0)
+    assert billing.path.exists()
+
+
+def test_a_commands_picker_names_it_and_does_nothing_else(tmux, billing, webhooks):
+    pane = tmux.pane("xcsh rm 0000").shows(
+        "xcsh rm · matches · 2 of 2", "Enter rm", without=["delete", "open in"]
+    )
+    pane.press("C-o", "DC", "Down", "Enter").ends_with(0)
+    assert (billing.path.exists(), webhooks.path.exists()) == (False, True)

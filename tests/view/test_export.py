@@ -46,3 +46,8 @@ def test_an_existing_file_is_never_overwritten(project):
     (project / "out.md").write_text("mine")
     assert "already exists" in one_line_error(xcsh("export", conversation(), "-o", "out.md"))
     assert [path.read_text() for path in project.iterdir()] == ["mine"]
+
+
+def test_markdown_lets_no_tag_through_outside_code():
+    page = xcsh("export", Builder().chat("a <b> `<i>`\n```\n<u>", "<script>").save()).stdout
+    assert "\na &lt;b> `<i>`\n```\n<u>\n```\n" in page and "\n&lt;script>\n" in page

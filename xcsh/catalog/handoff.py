@@ -49,7 +49,7 @@ class HandOff:
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and exec would pass that on
         # Should a wrapper script lead back to this program, it finds its own process id there and stops.
         os.execve(
-            self.program, self.arguments, os.environ | {"PWD": os.getcwd(), "XCSH_HANDOFF": str(os.getpid())}
+            self.program, self.arguments, os.environ | {"PWD": paths.cwd(), "XCSH_HANDOFF": str(os.getpid())}
         )
 
 
@@ -57,7 +57,7 @@ def _which(name: str) -> str:
     """The first program of this name that is not this one. A relative PATH entry is not trusted."""
     name = os.path.expanduser(name)
     folders = (
-        [os.getcwd()] if "/" in name else [folder for folder in os.get_exec_path() if folder.startswith("/")]
+        [paths.cwd()] if "/" in name else [folder for folder in os.get_exec_path() if folder.startswith("/")]
     )
     for path in (os.path.join(folder, name) for folder in folders):
         if os.path.isfile(path) and os.access(path, os.X_OK):

@@ -81,7 +81,7 @@ def _first_line(path: str) -> bytes:
 
 def move(catalog: Catalog, old: str, new: str) -> int:
     """Relink the sessions of `old`, and of the folders in it, to `new`. Returns how many."""
-    old, new = (paths.resolved(os.path.abspath(os.path.expanduser(path))) for path in (old, new))
+    old, new = paths.absolute(old), paths.absolute(new)
     if not os.path.isdir(new):
         raise XcshError(f"{new} is not a folder; rename the project first, then run xcsh move.")
     cwds = {row.cwd: paths.resolved(row.cwd) for row in catalog.refresh(()).rows.values() if row.id}

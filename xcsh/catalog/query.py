@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import os
+import functools
 import re
 import time
 
@@ -47,7 +47,7 @@ class Query:
     def _add_filter(self, key: str, value: str) -> None:
         if key == "in":
             if value != "tools":
-                raise UsageError(f"Bad filter in:{value}; the only one is in:tools.")
+                raise UsageError(f"Bad filter in:{value}; there is in:tools, and quotes make it a word.")
             self.in_tools = True
         elif key == "agent":
             if value not in DIALECTS:
@@ -56,13 +56,19 @@ class Query:
         elif key == "dir":
             if not value:
                 raise UsageError("The filter dir: needs a part of a path after it.")
-            is_relative = value.partition("/")[0] in (".", "..", "~")
-            part = fold(paths.resolved(os.path.abspath(os.path.expanduser(value))) if is_relative else value)
-            self.filters.append(lambda row: part in fold(f"{row.cwd}/"))
+            self.filters.append(_in_folder(value))
             self.names_folder = True
         else:
             moment = _moment(key, value)
             self.filters.append(lambda row: (row.modified >= moment) == (key == "after"))
+
+
+def _in_folder(value: str) -> Callable[[Row], bool]:
+    if value.partition("/")[0] not in (".", "..", "~"):
+        part = fold(value)
+        return lambda row: part in fold(f"{row.cwd}/")
+    folder, resolved = paths.absolute(value), functools.cache(paths.resolved)
+    return lambda row: paths.within(resolved(row.cwd), folder)
 
 
 def _moment(key: str, value: str) -> float:

@@ -23,10 +23,11 @@ _BATCH = 128
 class Hit:
     """`words` are what matched, which after a typo is not what was typed. `said` holds matching tool text."""
 
-    __slots__ = ("row", "words", "said", "_places")
+    __slots__ = ("row", "words", "said", "corrected", "_places")
 
     def __init__(self, row: Row, words: list[str], said: dict[str, str] | None = None) -> None:
         self.row, self.words, self.said = row, words, said
+        self.corrected = False
         self._places: dict[str, int | None] = {}
 
     def place_of(self, word: str) -> int | None:
@@ -143,7 +144,10 @@ def search(
         if len(terms) == 1 or not (yield from _occurs(rows, term)):
             unknown.append(term)
     if unknown and all(term.allow_a_typo() for term in unknown):
-        yield from _ranked(rows, terms)
+        for hit in _ranked(rows, terms):
+            if hit:
+                hit.corrected = True
+            yield hit
 
 
 def _occurs(rows: list[Row], term: _Term) -> Generator[None, None, bool]:
@@ -183,9 +187,12 @@ def _locate(row: Row, term: str) -> int | None:
     # Most words come early and as they were typed, so growing pieces are tried, only lower-cased.
     start, size = 0, 2048
     while start < row.text_size:
-        piece = row.text(start, size + len(needle))
-        if (at := piece.lower().find(needle)) >= 0:
-            return start + at
+        piece = row.text(start, size + len(needle) + 4)
+        lowered, at = piece[: size + len(needle)].lower(), -1
+        while (at := lowered.find(needle, at + 1)) >= 0:
+            with_next = piece[at : at + len(needle) + 4]  # an accent after it would make another letter
+            if with_next.isascii() or term in fold(with_next.decode(errors="ignore")):
+                return start + at
         start, size = start + size, size * 4
     find = re.compile(r"\s+".join(map(re.escape, term.split()))).search
     offset = 0

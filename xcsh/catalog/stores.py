@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from xcsh import files, paths
+from xcsh.errors import UsageError
 from xcsh.fields import string
 from xcsh.session import dialects
 
@@ -30,7 +31,9 @@ class Stores:
     """Every agent's store, or the one flat folder that replaces them all."""
 
     def __init__(self, session_dir: str = "") -> None:
-        self.session_dir = session_dir and os.path.realpath(os.path.expanduser(session_dir))
+        self.session_dir = session_dir and paths.absolute(session_dir)
+        if os.path.isfile(self.session_dir):
+            raise UsageError(f"--session-dir needs a folder, and {session_dir} is a file.")
         self._roots: dict[str, str] = {}
         if not session_dir:
             for folder, owner in dialects.agent_dirs().items():
@@ -95,4 +98,4 @@ def _flat_folders() -> list[str]:
         from xcsh.session.records import parse
 
         found.append(string((parse(settings) or {}).get("sessionDir")))
-    return [os.path.realpath(os.path.expanduser(folder)) for folder in found if folder]
+    return [paths.absolute(folder) for folder in found if folder]

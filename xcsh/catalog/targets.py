@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from xcsh.errors import UsageError, XcshError
 from xcsh.text import first_line, one_line
 
@@ -18,10 +16,6 @@ if TYPE_CHECKING:
 
 def is_path(target: str) -> bool:
     return "/" in target or "\\" in target or target.endswith(".jsonl")
-
-
-def as_path(target: str) -> str:
-    return os.path.realpath(os.path.expanduser(target))
 
 
 def whole_id_here(stores: Stores, project: Project, target: str) -> Row | None:
@@ -68,6 +62,8 @@ def not_found(target: str) -> XcshError:
 
 
 def ambiguous(catalog: Catalog, target: str, rows: list[Row]) -> XcshError:
+    named = catalog.refresh({row.cwd for row in rows}).rows
+    rows = [named.get(row.path, row) for row in rows]
     twins = len({row.id for row in rows}) < len(rows)
     names = [
         f"{row.path if twins else catalog.short_id(row.id)} ({first_line(row.name, 30)})" for row in rows

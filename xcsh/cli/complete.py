@@ -6,8 +6,7 @@ Each line is a word, and for zsh and fish a tab and a description.
 
 from __future__ import annotations
 
-import os
-
+from xcsh import paths
 from xcsh.cli import grammar
 from xcsh.errors import XcshError
 from xcsh.runtime.options import Options
@@ -48,7 +47,7 @@ def _offers(before: list[str], current: str, *, named: bool) -> list[tuple[str, 
         from xcsh.catalog.recent import completions
         from xcsh.catalog.stores import Project, Stores
 
-        return completions(Stores(options.session_dir), Project(os.getcwd()), current, named=named)
+        return completions(Stores(options.session_dir), Project(paths.cwd()), current, named=named)
     if wanted in ("TARGET", "FILE", "DIR", "OLD", "NEW"):
         return ":files" if wanted in ("TARGET", "FILE") else ":dirs"
     offers = [(word, "") for word in grammar.CHOICES.get(wanted, ())]

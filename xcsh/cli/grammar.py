@@ -85,12 +85,15 @@ def read(arguments: list[str], options: Options) -> list[str]:
             continue
         spelling, equals, value = word.partition("=")
         if not (flag := flag_named(spelling)):
-            raise UsageError(f"Unknown option {spelling}; see xcsh --help.")
+            raise UsageError(f"Unknown option {spelling}; see xcsh --help, or put -- before a word like it.")
         _, field, takes, _ = FLAGS[flag]
         if equals and not takes:
             raise UsageError(f"{spelling} takes no value.")
-        follows = bool(takes and not equals and rest and not flag_named(rest[-1].partition("=")[0]))
-        if takes and not (equals or follows or takes.startswith("[")):
+        optional, following = takes.startswith("["), rest[-1].partition("=")[0] if rest else ""
+        follows = (
+            takes and rest and not equals and not (is_flag(following) if optional else flag_named(following))
+        )
+        if takes and not (equals or follows or optional):
             raise UsageError(f"{spelling} needs a {takes}.")
         setattr(options, field, rest.pop() if follows else value if equals else True)
         given.append(flag)

@@ -6,7 +6,7 @@ import os
 import sys
 from itertools import islice
 
-from xcsh import config, terminal
+from xcsh import config, paths, terminal
 from xcsh.catalog import targets
 from xcsh.catalog.stores import Stores
 from xcsh.cli import printing
@@ -39,13 +39,13 @@ def run_pick(options: Options) -> int:
     settings, stores, opens = config.load(), Stores(options.session_dir), options.command == "open"
     target = options.words[0] if options.words else None
     if target is not None and targets.is_path(target):
-        path = targets.as_path(target)
+        path = paths.absolute(target)
     else:
         if not opens:
             terminal.borrow_for_input()
         with screen(options, sys.stderr, settings) as host:
             row, asked = choose(
-                host, stores, printing.here(), target, everywhere=options.all, enter_opens=opens
+                host, stores, printing.here(), target, everywhere=options.all, purpose=options.command
             )
         path, opens = row.path, opens or asked
     if opens:

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import os
-
+from xcsh import paths
 from xcsh.catalog import housekeeping, pins, scan, targets
 from xcsh.catalog.listing import Catalog
 from xcsh.catalog.stores import Stores
@@ -25,8 +24,8 @@ def run_import(options: Options) -> None:
     from xcsh.runtime.host import Host
     from xcsh.runtime.opening import Opener
 
-    opener = Opener(options, Stores(options.session_dir), Host(can_ask=False), os.getcwd())
-    prepared = opener.imported(targets.as_path(options.words[0])).prepare()
+    opener = Opener(options, Stores(options.session_dir), Host(can_ask=False), paths.cwd())
+    prepared = opener.imported(paths.absolute(options.words[0])).prepare()
     prepared.writer.close()
     for note in prepared.notes[:-1]:  # the last only says that it is done
         printing.warn(note)
@@ -67,7 +66,7 @@ def run_restore(options: Options) -> None:
     if options.words:
         target = options.words[0]
         if targets.is_path(target):
-            rows = [row for row in rows if housekeeping.origin(row.path) == targets.as_path(target)]
+            rows = [row for row in rows if housekeeping.origin(row.path) == paths.absolute(target)]
         else:
             rows = [row for row in rows if row.id == target] or (
                 targets.matching(rows, target) if target else []

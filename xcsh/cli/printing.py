@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from xcsh import terminal
+from xcsh import paths, terminal
 from xcsh.catalog.stores import Project, Stores
 from xcsh.text import one_line
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def here() -> Project:
-    return Project(os.getcwd())
+    return Project(paths.cwd())
 
 
 def path_of(options: Options, target: str) -> str:
@@ -27,7 +27,7 @@ def path_of(options: Options, target: str) -> str:
     from xcsh.runtime import choosing
 
     with screen(options, sys.stderr) as host:
-        return choosing.path_of(host, Stores(options.session_dir), here(), target)
+        return choosing.path_of(host, Stores(options.session_dir), here(), target, options.command)
 
 
 def warn(text: str) -> None:

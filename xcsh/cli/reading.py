@@ -76,6 +76,8 @@ def _print_hits(hits: Iterable[Hit], catalog: Catalog, options: Options, *, with
     number, columns = 0, printing.columns(132)
     for hit in hits:
         number += 1
+        if hit.corrected and number == 1:
+            printing.warn(f"No exact match{' in this project' * (not with_folder)}; allowing a typo.")
         lines = [listing.row_line(hit.row, catalog, columns, with_folder=with_folder)]
         if hit.words:
             lines.append([("", "    "), *listing.snippet_line(hit, columns - 4)])

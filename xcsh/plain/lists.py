@@ -68,7 +68,10 @@ def pick(console: Console, finder: Finder) -> str:
         if line.isdecimal():
             verb, number = ":choose", line
         index = _number(number, len(finder.hits))
-        if line in ("", ":back"):
+        if verb.startswith(":") and not finder.allows(verb[1:].replace("rm", "delete")):
+            console.print(f"{verb} does not go with xcsh {finder.purpose}.")
+            changed = False
+        elif line in ("", ":back"):
             top = _turned(top, line, len(finder.hits))
         elif line == ":all":
             finder.toggle_scope()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from xcsh import paths
 from xcsh.catalog import targets
 from xcsh.errors import XcshError
 
@@ -17,10 +18,10 @@ class NothingChosenError(XcshError):
     status = 130
 
 
-def path_of(host: Host, stores: Stores, project: Project, target: str) -> str:
-    return (
-        targets.as_path(target) if targets.is_path(target) else choose(host, stores, project, target)[0].path
-    )
+def path_of(host: Host, stores: Stores, project: Project, target: str, command: str) -> str:
+    if targets.is_path(target):
+        return paths.absolute(target)
+    return choose(host, stores, project, target, purpose=command)[0].path
 
 
 def choose(
@@ -30,7 +31,7 @@ def choose(
     target: str | None,
     *,
     everywhere: bool = False,
-    enter_opens: bool = False,
+    purpose: str = "resume",
     live: LiveSession | None = None,
 ) -> tuple[Row, bool]:
     """The session, and whether to hand it off. With no target, or several matches, the picker opens."""
@@ -46,17 +47,18 @@ def choose(
         raise targets.ambiguous(catalog, target, rows)
     from xcsh.runtime.finder import Finder
 
-    finder = Finder(catalog, project, everywhere=everywhere, only=rows, live=live)
-    finder.enter_opens = enter_opens
+    finder = Finder(catalog, project, everywhere=everywhere, only=rows, live=live, purpose=purpose)
     try:
         finder.begin()
         if not finder.rows and not live:
             raise XcshError(catalog.none_found())
         if not host.can_ask:
-            raise XcshError("The picker needs a terminal; give --resume an id from xcsh list.")
+            raise XcshError(
+                "The picker needs a terminal; without one, take an id from xcsh list, as in --resume ID."
+            )
         action = host.pick(finder)
     finally:
         finder.close()
     if not action or not finder.selected:
         raise NothingChosenError("No session selected")
-    return finder.selected, action == "open" or enter_opens
+    return finder.selected, action == "open" or purpose == "open"

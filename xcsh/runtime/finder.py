@@ -27,8 +27,16 @@ _FIRST_FRAME_SECONDS = 0.015
 _RELIST_SECONDS = 0.15
 
 
+def _nothing(row: Row) -> bool:
+    """The filter of a query that cannot be read."""
+    return False
+
+
 class Finder:
-    """Loading and searching go on in `work`, a slice at a time. `only` limits the rows to some candidates."""
+    """Loading and searching go on in `work`, a slice at a time. `only` limits the rows to some candidates.
+
+    `purpose` is what Enter does: `resume`, `open`, `pick`, or the command whose target was ambiguous.
+    """
 
     def __init__(
         self,
@@ -38,13 +46,14 @@ class Finder:
         everywhere: bool = False,
         only: list[Row] | None = None,
         live: LiveSession | None = None,
+        purpose: str = "resume",
     ) -> None:
         self.catalog, self.project, self.live = catalog, project, live
         catalog.niceness = 10
         self.everywhere = everywhere or only is not None
         self.only = only
         self.current = live.session.path if live else ""
-        self.enter_opens = False
+        self.purpose = purpose
         self.hits: list[Hit] = []
         self.index = 0
         self.notice = ""
@@ -72,10 +81,19 @@ class Finder:
     @property
     def heading(self) -> str:
         place = "matches" if self.only else paths.tilde(self.scope.cwd) if self.scope else "all projects"
-        parts = ("Resume", one_line(place), f"{len(self.hits)} of {len(self.rows)}", self._activity())
+        title = "Resume" if self.allows("pin") else f"xcsh {self.purpose}"
+        parts = (title, one_line(place), f"{len(self.hits)} of {len(self.rows)}", self._activity())
         return " · ".join(filter(None, parts))
 
+    def allows(self, action: str) -> bool:
+        """Nothing may take the place of a command that is waiting for its target."""
+        if action in ("open", "rename", "pin", "delete", "undo"):
+            return self.purpose in ("resume", "open") or (self.purpose == "pick" and action != "open")
+        return True
+
     def empty_notice(self, how_to_widen: str) -> str:
+        if self.query.filters == [_nothing]:
+            return ""
         text = "Nothing matches." if self.rows else "No sessions found."
         return f"{text} {how_to_widen} looks in all projects." if self.scope else text
 
@@ -87,12 +105,9 @@ class Finder:
             return f"{'reading' if self._load else 'indexing'} {self.catalog.progress:.0%}"
         if self._search and self.query.in_tools:
             return f"searching {self._searched / max(len(self.rows), 1):.0%}"
-        return "searching" if self._search and self.query.terms else ""
-
-    @property
-    def settled(self) -> bool:
-        """Whether the hits are for the present query and scope."""
-        return self._listed_at > 0 and self.hits is self._found
+        if self._search and self.query.terms:
+            return "searching"
+        return "allowing a typo" if self.hits and self.hits[0].corrected else ""
 
     @property
     def selected(self) -> Row | None:
@@ -122,9 +137,9 @@ class Finder:
         scope, self.notice, self._held, self.index = self.scope, "", "", 0
         try:
             self.query = Query(text, typing=True)
-        except XcshError as error:
-            self.notice, self.hits, self._search = describe(error), [], None
-            return
+        except (OSError, XcshError) as error:
+            self.notice, self.query = describe(error), Query("")
+            self.query.filters.append(_nothing)
         self.hits = []
         if self.scope is not scope:
             self.reload()
@@ -151,9 +166,12 @@ class Finder:
             self.work(_FIRST_FRAME_SECONDS)
 
     def work(self, seconds: float, enough: int = 0) -> None:
-        """Go on for about that long, or until there are `enough` hits."""
+        """Go on for about that long, or until there are `enough` hits or all that there will be."""
         deadline = 0.0
-        while self.busy and not (0 < enough <= len(self.hits) and self.settled and not self.loading):
+        while self.busy:
+            answered = not self._search or (self.hits is self._found and len(self.hits) >= enough)
+            if enough and answered and not self.loading:
+                return
             if 0 < deadline < time.monotonic():
                 if self._load and not self._search and self._listed_at < deadline - _RELIST_SECONDS:
                     self._list()
@@ -262,6 +280,8 @@ class Finder:
             if row.path == self.current:
                 raise XcshError("This is the live session; switch to another before deleting it.")
             self._trashed.append(housekeeping.delete(self.catalog, row.path))
+            self.hits = [hit for hit in self.hits if hit.row is not row]  # now, however slow the next search
+            self.move(0)
             return f"Moved to the trash; {how_to_undo}: {row.name}"
 
         self._act(action)

@@ -38,7 +38,7 @@ class Runtime:
         self._notices: list[tuple[str, str]] | None = None  # held while the transcript is being replaced
 
     def _opener(self) -> Opener:
-        return Opener(self.options, self.stores, self.host, self.live.cwd if self.started else os.getcwd())
+        return Opener(self.options, self.stores, self.host, self.live.cwd if self.started else paths.cwd())
 
     @property
     def stores(self) -> Stores:
@@ -53,7 +53,7 @@ class Runtime:
         options, opener = self.options, self._opener()
         plan: Plan | None
         if options.fork is not None:
-            plan = opener.fork(path_of(self.host, self.stores, opener.project, options.fork))
+            plan = opener.fork(path_of(self.host, self.stores, opener.project, options.fork, "--fork"))
         elif options.resume is not False:
             plan = self._resume_plan(None if options.resume is True else options.resume)
         else:
@@ -76,11 +76,10 @@ class Runtime:
         opener, live = self._opener(), self.live if self.started else None
         row = None
         if target is not None and targets.is_path(target):
-            path = targets.as_path(target)
+            path = paths.absolute(target)
         else:
-            enter_opens = self.settings.enter == "open"
             row, hand_off = choose(
-                self.host, self.stores, opener.project, target, enter_opens=enter_opens, live=live
+                self.host, self.stores, opener.project, target, purpose=self.settings.enter, live=live
             )
             path = row.path
             if hand_off:
@@ -106,7 +105,7 @@ class Runtime:
         return self._replace(self._opener().new("New session"))
 
     def import_file(self, path: str) -> bool:
-        return self._replace(self._opener().imported(targets.as_path(path)))
+        return self._replace(self._opener().imported(paths.absolute(path)))
 
     def fork(self, entry_id: str | None, position: str) -> bool:
         """`before` a user message, whose text goes to the editor; or `at` any entry."""

@@ -8,6 +8,7 @@ from xcsh import files, paths
 from xcsh.catalog import bookmarks, scan
 from xcsh.catalog.stores import Project, Stores
 from xcsh.errors import LockedError, NotASessionError, XcshError
+from xcsh.runtime.choosing import NothingChosenError
 from xcsh.session import copy
 from xcsh.session.load import load
 from xcsh.session.records import read_header
@@ -220,7 +221,7 @@ class Opener:
             answers = ["Start a new session", "Relink them to this project, and continue", f"Fork: {newest}"]
             answer = self.host.choose(f"{found} Was it renamed to this?", answers)
             if answer is None:
-                raise XcshError("No session selected")
+                raise NothingChosenError("No session selected")
             if answer == 1:
                 housekeeping.move(catalog, old, self.cwd)
                 return self.continued()

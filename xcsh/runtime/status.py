@@ -12,7 +12,9 @@ if TYPE_CHECKING:
 
 def name(live: LiveSession) -> str:
     first = next((text_of(entry.message) for entry in live.context.branch if entry.role == "user"), "")
-    return first_line(live.title or first, 40) or "new session"
+    return first_line(live.title or first, 40) or (
+        first_line(live.session.id, 40) if live.context.entries else "new session"
+    )
 
 
 def settings(live: LiveSession) -> str:

@@ -37,6 +37,10 @@ class Picker(ListView):
 
     def press(self, key: str) -> None:
         action, finder = self.action(key), self.finder
+        if key == "delete" and (self._renaming or self.query.cursor < len(self.query.text)):
+            action = "erase_right"  # with a character under the cursor, it can only be meant for that
+        if not finder.allows(action):
+            return
         if self._renaming:
             self._press_renaming(key, action, *self._renaming)
         elif self._help_from is not None:
@@ -58,8 +62,8 @@ class Picker(ListView):
 
     def _press_on_row(self, action: str) -> None:
         finder = self.finder
-        if not self._seen:  # a key typed ahead means the row that the user would have seen
-            finder.work(_TYPE_AHEAD_SECONDS, enough=finder.index + self._page + 1)
+        if not self._seen or action == "bottom":  # a key typed ahead means the row that would have been seen
+            finder.work(_TYPE_AHEAD_SECONDS, enough=finder.index + max(self.distance(action), 0) + 1)
         row, finder.notice = finder.selected, ""
         if row is None:
             return
@@ -71,7 +75,6 @@ class Picker(ListView):
             finder.toggle_pin(row)
         elif action == "delete":
             finder.delete(row, self.keymap.hints(undo="undoes") or "xcsh restore undoes")
-            self._seen = False
         else:
             finder.move(self.distance(action))
 
@@ -102,7 +105,7 @@ class Picker(ListView):
                 listing.preview_lines(finder.hits[finder.index], columns, preview_rows) if finder.hits else []
             )
             lines += [[("note", "─" * columns)], *_filled(preview, preview_rows)]
-        self._seen = bool(finder.hits) and finder.settled
+        self._seen = bool(finder.hits)
         return [*lines, self._footer()], cursor and (cursor[0], 1)
 
     def _rows(self, columns: int, height: int) -> list[Line]:
@@ -130,8 +133,11 @@ class Picker(ListView):
         if self._renaming:
             return [("note", self.keymap.hints(accept="rename", cancel="cancel"))]
         hand_off = f"open in {finder.selected.agent}" if finder.selected else "open"
-        meanings = {"accept": hand_off} if finder.enter_opens else {"accept": "resume", "open": hand_off}
-        meanings |= {"rename": "rename", "delete": "delete"}
+        accept = {"open": hand_off, "pick": "choose"}.get(finder.purpose, finder.purpose)
+        others = {"open": hand_off * (finder.purpose != "open"), "rename": "rename", "delete": "delete"}
+        meanings = {"accept": accept} | {
+            a: meaning for a, meaning in others.items() if meaning and finder.allows(a)
+        }
         return [("note", self.keymap.hints(**meanings, help="keys", cancel="cancel"))]
 
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from xcsh.fields import Record
 
 _FOLDED = {"call": "", "thinking": "Thinking", "output": "Output", "failure": "Failed"}
+_TAG = r"((?<![`\\])`[^`]+`(?!`))|<(?=[A-Za-z/!?])"
 _STYLE = """
 :root { color-scheme: light dark; font: 16px/1.5 system-ui, sans-serif }
 body { max-width: 52rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }
@@ -78,14 +79,23 @@ def _markdown(title: str, facts: str, messages: Iterable[Record], path: str) -> 
             yield f"\n## {speaker.title()}\n"
         for kind, text in parts:
             if kind == "markdown" or (kind == "text" and message.get("role") == "user"):
-                yield f"\n{text}\n"
+                yield f"\n{_without_tags(text)}\n"
             elif kind in ("note", "error"):
-                yield f"\n*{one_line(text)}*\n"
+                yield f"\n*{_without_tags(one_line(text))}*\n"
             else:
                 fence = "```"
                 while fence in text:
                     fence += fence
                 yield f"\n{fence}{kind if kind in _FOLDED else ''}\n{text}\n{fence}\n"
+
+
+def _without_tags(text: str) -> str:
+    """Renderers pass HTML through, except in code; and an open fence would turn later code into prose."""
+    lines, fence = [], ""
+    for line in text.split("\n"):
+        before, fence = fence, markdown.fence_after(line, fence)
+        lines.append(line if before or fence else re.sub(_TAG, lambda found: found[1] or "&lt;", line))
+    return "\n".join(lines + [fence] * bool(fence))
 
 
 def _html(title: str, facts: str, messages: Iterable[Record], path: str) -> Iterator[str]:

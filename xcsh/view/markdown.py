@@ -14,14 +14,23 @@ _INLINE = r"`([^`]{1,300})`|\*\*([^*\s][^*]{0,300})\*\*|(?<![\w*])\*([^*\s][^*]{
 _INLINE_STYLES = ("", "code", "bold", "italic")
 
 
+def fence_after(line: str, fence: str) -> str:
+    """The code fence that is open after this line, given the one before it."""
+    body = line.strip()
+    if fence:
+        return "" if body.startswith(fence) and not body.strip(fence[0]) else fence
+    info = body.lstrip(body[:1])
+    return body.removesuffix(info) if body.startswith(("```", "~~~")) and "`" not in info else ""
+
+
 def parse(text: str) -> Iterator[tuple[int, Line]]:
     """Each line, with the indent that its wrapped rows take."""
     fence = ""
     for line in text.split("\n"):
         body = line.lstrip()
         indent = len(line) - len(body)
-        if body.startswith(fence) and not body.strip("`~ ") if fence else body.startswith(("```", "~~~")):
-            fence = "" if fence else body[: len(body) - len(body.lstrip(body[0]))]
+        before, fence = fence, fence_after(line, fence)
+        if fence != before:
             yield 0, [("note", line)]
         elif fence:
             yield indent, [("code", line)]
