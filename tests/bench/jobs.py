@@ -41,7 +41,7 @@ BIG = "xcsh --resume {big[path]}"
 
 
 def with_and_without_cache(name, args, *expected):
-    rows = Row(Trial(ready, f"pi {args}", *expected), 1 / 2), Row(URWID, 1.4)
+    rows = Row(Trial(ready, f"pi {args}", *expected), 1 / 2), Row(URWID, {"1k": 1.4})
     return [
         Job(name, Trial(ready, f"xcsh {args}", *expected), *rows),
         Job(f"{name}, no cache", Trial(ready, f"xcsh {args}", *expected, cold=True), *rows),

@@ -209,3 +209,8 @@ def test_a_relative_folder_is_that_folder_however_it_is_spelled(home, project):
     session("linked", cwd=home / "link")
     session("similar", cwd=home / "shop-old")
     assert found("dir:.") == ["linked"]
+
+
+def test_a_typo_does_not_join_two_words_of_a_name():
+    session("the vio in here")
+    assert found("violin") == []

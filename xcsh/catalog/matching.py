@@ -63,7 +63,7 @@ def misspelling(term: str) -> Matcher | None:
     variants: set[tuple[str, ...]] = set()
     for at in range(len(letters) + 1):
         before, after = letters[:at], letters[at:]
-        edits = (after[1:], [".", *after], [".", *after[1:]], after[1::-1] + after[2:])
+        edits = (after[1:], [r"\S", *after], [r"\S", *after[1:]], after[1::-1] + after[2:])
         variants.update((*before, *edit) for edit in edits)
     # One typo leaves one half intact, and a pattern that starts with plain letters is far faster.
     middle = len(letters) // 2
@@ -80,6 +80,6 @@ def misspelling(term: str) -> Matcher | None:
         number = counted = 0
         for match in sorted([*by_start(text), *by_end(text)], key=re.Match.start):
             number, counted = number + text.count("\n", counted, match.start()), match.start()
-            yield number, match[match.lastindex or 0].strip()
+            yield number, match[match.lastindex or 0]
 
     return matches
