@@ -100,3 +100,10 @@ def test_completion_offers_this_project_first_then_others(home):
         [i for i, _ in completions(Stores(), Project(os.getcwd()), start)] for start in ("", "BB", "c")
     ]
     assert offered == [[ours.id], [theirs.id], []]
+
+
+def test_completion_knows_this_projects_session_in_another_folder(home):
+    ours = Builder().user("ours")
+    ours.save(home / ".pi/agent/sessions/anywhere/s.jsonl")
+    Builder(cwd=home).user("theirs").save()
+    assert [i for i, _ in completions(Stores(), Project(os.getcwd()), "")] == [ours.id]

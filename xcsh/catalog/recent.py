@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from xcsh.catalog.stores import Project, Stores
 
 _OFFERS = 30
+_MISFILED_AMONG = 300
 _NAME_WITHIN = 1 << 17
 _ID_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
 _PLAIN_CWD = rb'(?:\{"type":"title",.*\n)?\{"type":"session",[^{\n]*?"cwd":"([^"\\]*)"'
@@ -40,28 +41,37 @@ def heads(stores: Stores, paths: Iterable[str], project: Project | None, name_wi
             yield row
 
 
-def by_id(stores: Stores, project: Project | None, start: str, name_within: int = 0) -> Iterator[Row]:
-    """Sessions whose id begins with `start`, newest first.
+def by_id(stores: Stores, project: Project, start: str, name_within: int = 0) -> Iterator[Row]:
+    """The project's sessions whose id begins with `start`, newest first.
 
     It is quick because it opens few files, and so misses one that is in another project's folder, or
     that is named after another id.
     """
-    start = start.lower()
-    found = stores.files(
-        usual_for=project.cwd if project else "", wanted=lambda name: _may_start(name, start)
-    )
-    rows = heads(stores, newest_first(found), project, name_within)
-    return (row for row in rows if row.id.lower().startswith(start))
+    return _starting(heads(stores, _files_for(stores, start, project.cwd), project, name_within), start)
 
 
 def completions(stores: Stores, project: Project, start: str, *, named: bool = True) -> list[tuple[str, str]]:
-    """Ids that are safe in a shell, with their names: this project's, else those of all."""
-    for scope in (project, None):
-        rows = by_id(stores, scope, start, _NAME_WITHIN if named else 0)
-        safe = islice((row for row in rows if not row.id.strip(_ID_CHARACTERS)), _OFFERS)
-        if offers := [(row.id, f"{first_line(row.name, 40)} ({age(row.modified)})") for row in safe]:
-            return offers
-    return []
+    """Ids with their names: this project's, else those of all."""
+    name_within = _NAME_WITHIN if named else 0
+    if offers := _offers(by_id(stores, project, start, name_within)):
+        return offers
+    paths = _files_for(stores, start)
+    misfiled = _offers(_starting(heads(stores, paths[:_MISFILED_AMONG], project, name_within), start))
+    return misfiled or _offers(_starting(heads(stores, paths, None, name_within), start))
+
+
+def _files_for(stores: Stores, start: str, usual_for: str = "") -> list[str]:
+    start = start.lower()
+    return newest_first(stores.files(usual_for, wanted=lambda name: _may_start(name, start)))
+
+
+def _starting(rows: Iterator[Row], start: str) -> Iterator[Row]:
+    return (row for row in rows if row.id.lower().startswith(start.lower()))
+
+
+def _offers(rows: Iterator[Row]) -> list[tuple[str, str]]:
+    safe_in_a_shell = islice((row for row in rows if not row.id.strip(_ID_CHARACTERS)), _OFFERS)
+    return [(row.id, f"{first_line(row.name, 40)} ({age(row.modified)})") for row in safe_in_a_shell]
 
 
 def _may_start(file_name: str, start: str) -> bool:
