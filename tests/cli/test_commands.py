@@ -185,3 +185,11 @@ def test_commands_work_in_a_folder_that_was_deleted(project, monkeypatch):
     assert (
         [row["id"] for row in xcsh_json("list")] == [xcsh_json("show", builder.id[:8])["id"]] == [builder.id]
     )
+
+
+@pytest.mark.parametrize("place", [None, "it's $(outside).jsonl"])
+def test_the_printed_resume_command_works_when_pasted(place):
+    path = Builder().chat("prompt", "the last reply").save(place)
+    hint = xcsh("--plain", "-r", path).stderr.removeprefix("To resume: ").strip()
+    pasted = subprocess.run(f"{hint} --plain", shell=True, input="", capture_output=True, text=True)
+    assert "the last reply" in pasted.stdout
