@@ -37,6 +37,12 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
 
 
+def holding_all(query: str, folded: list[str]) -> list[int]:
+    """The positions of the folded texts that hold every word of the query."""
+    words = fold(query).split()
+    return [index for index, text in enumerate(folded) if all(word in text for word in words)]
+
+
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 

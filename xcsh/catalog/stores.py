@@ -34,11 +34,7 @@ class Stores:
         self.session_dir = session_dir and paths.absolute(session_dir)
         if os.path.isfile(self.session_dir):
             raise UsageError(f"--session-dir needs a folder, and {session_dir} is a file.")
-        self._roots: dict[str, str] = {}
-        if not session_dir:
-            for folder, owner in dialects.agent_dirs().items():
-                if os.path.isdir(f"{folder}/sessions"):
-                    self._roots.setdefault(os.path.realpath(f"{folder}/sessions"), owner)
+        self._roots = {} if session_dir else dialects.store_roots()
 
     def owner(self, path: str) -> str:
         """The agent whose store holds the file, if that is known."""

@@ -39,8 +39,6 @@ def candidates(catalog: Catalog, project: Project, target: str) -> list[Row]:
         # Names need whole files read, which a prefix as long as those that the lists show can spare.
         if not found and len(target) >= 8:
             found = _by_prefix(catalog.sessions(scope), target)
-            if not found and scope and (elsewhere := _by_prefix(rows, target)):
-                found = matching(catalog.refresh(scope).sessions(scope), target) or elsewhere
         found = found or matching(catalog.refresh(scope).sessions(scope), target)
     if not found:
         raise not_found(target)

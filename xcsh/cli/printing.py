@@ -6,6 +6,7 @@ import os
 import sys
 
 from xcsh import paths, terminal
+from xcsh.catalog import targets
 from xcsh.catalog.stores import Project, Stores
 from xcsh.text import one_line
 
@@ -23,11 +24,13 @@ def here() -> Project:
 
 def path_of(options: Options, target: str) -> str:
     """The file that a TARGET means. If it could mean several, a terminal gets the picker."""
+    if targets.is_path(target):  # before a front end and its settings are loaded for nothing
+        return paths.absolute(target)
     from xcsh.cli.interactive import screen
-    from xcsh.runtime import choosing
+    from xcsh.runtime.choosing import choose
 
     with screen(options, sys.stderr) as host:
-        return choosing.path_of(host, Stores(options.session_dir), here(), target, options.command)
+        return choose(host, Stores(options.session_dir), here(), target, purpose=options.command)[0].path
 
 
 def warn(text: str) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from xcsh.keys import SEARCH_HELP
-from xcsh.text import fold
+from xcsh.text import fold, holding_all
 from xcsh.view import cells, listing
 
 TYPE_CHECKING = False
@@ -48,8 +48,7 @@ def choose(console: Console, title: str, options: Sequence[str], selected: int) 
         if line in ("", ":back"):
             top = _turned(top, line, len(shown))
         else:
-            words, top = fold(line).split(), 0
-            found = [i for i, option in enumerate(options) if all(word in fold(option) for word in words)]
+            found, top = holding_all(line, [fold(option) for option in options]), 0
             shown = found or range(len(options))
             if not found:
                 console.print("Nothing matches.")

@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 class NothingChosenError(XcshError):
     status = 130
 
+    def __init__(self) -> None:
+        super().__init__("No session selected")
+
 
 def path_of(host: Host, stores: Stores, project: Project, target: str, command: str) -> str:
     if targets.is_path(target):
@@ -60,5 +63,5 @@ def choose(
     finally:
         finder.close()
     if not action or not finder.selected:
-        raise NothingChosenError("No session selected")
+        raise NothingChosenError
     return finder.selected, action == "open" or purpose == "open"

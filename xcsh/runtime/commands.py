@@ -75,7 +75,7 @@ def _resume(runtime: Runtime, target: str) -> None:
 
 def _fork(runtime: Runtime, entry_id: str) -> None:
     if not entry_id:
-        prompts = [entry for entry in runtime.live.context.branch if entry.role == "user"]
+        prompts = list(runtime.live.context.prompts())
         if not prompts:
             raise XcshError("There is no prompt to fork from yet.")
         lines = [first_line(text_of(entry.message)) for entry in prompts]

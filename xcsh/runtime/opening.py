@@ -221,7 +221,7 @@ class Opener:
             answers = ["Start a new session", "Relink them to this project, and continue", f"Fork: {newest}"]
             answer = self.host.choose(f"{found} Was it renamed to this?", answers)
             if answer is None:
-                raise NothingChosenError("No session selected")
+                raise NothingChosenError
             if answer == 1:
                 housekeeping.move(catalog, old, self.cwd)
                 return self.continued()

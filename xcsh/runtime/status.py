@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def name(live: LiveSession) -> str:
-    first = next((text_of(entry.message) for entry in live.context.branch if entry.role == "user"), "")
+    first = next((text_of(entry.message) for entry in live.context.prompts()), "")
     return first_line(live.title or first, 40) or (
         first_line(live.session.id, 40) if live.context.entries else "new session"
     )

@@ -37,6 +37,10 @@ class Context:
         edits = [entry.record for entry in settings if entry.kind == "context_edit" and not whole]
         self._edits = {string(edit.get("targetId")): edit.get("replacement") for edit in edits}
 
+    def prompts(self) -> Iterator[Entry]:
+        """The branch's user messages, compacted ones included."""
+        return (entry for entry in self.branch if entry.role == "user")
+
     def messages(self) -> Iterator[Record]:
         for entry in self.entries:
             yield from self.messages_of(entry)

@@ -46,6 +46,15 @@ def agent_dirs() -> dict[str, str]:
     return found
 
 
+def store_roots() -> dict[str, str]:
+    """The real path of each `sessions/` folder that exists, with its owner."""
+    roots: dict[str, str] = {}
+    for folder, name in agent_dirs().items():
+        if os.path.isdir(f"{folder}/sessions"):
+            roots.setdefault(os.path.realpath(f"{folder}/sessions"), name)
+    return roots
+
+
 def pi_agent_dir() -> str:
     return os.path.expanduser(os.environ.get("PI_CODING_AGENT_DIR") or "~/.pi/agent")
 

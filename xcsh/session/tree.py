@@ -105,9 +105,8 @@ class Session:
 
     @property
     def agent(self) -> str:
-        store_owners = {os.path.realpath(f"{d}/sessions"): name for d, name in dialects.agent_dirs().items()}
         store = os.path.realpath(os.path.dirname(os.path.dirname(self.path)))
-        return dialects.owner(self.header, self.slot, store_owners.get(store, ""))
+        return dialects.owner(self.header, self.slot, dialects.store_roots().get(store, ""))
 
     @property
     def title(self) -> str:

@@ -119,7 +119,7 @@ class Chat(View):
     def _move(self, step: int) -> None:
         if self.editor.move_line(step):
             return
-        said = [text_of(entry.message) for entry in self.runtime.live.context.branch if entry.role == "user"]
+        said = [text_of(entry.message) for entry in self.runtime.live.context.prompts()]
         if not self._back:
             self._draft = self.editor.text
         past = [self._draft, *dict.fromkeys(reversed(said + self._history))]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from xcsh.text import clean, fold
+from xcsh.text import clean, fold, holding_all
 from xcsh.ui.display import Paste, View
 from xcsh.ui.editor import Editor
 from xcsh.view import cells
@@ -69,8 +69,7 @@ class Chooser(ListView):
             self.query.press(key, action)
         if self.query.text != before:
             self._folded = self._folded or [fold(option) for option in self.options]
-            words = fold(self.query.text).split()
-            self._shown = [i for i, text in enumerate(self._folded) if all(word in text for word in words)]
+            self._shown = holding_all(self.query.text, self._folded)
             self.index = 0
 
     def render(self, columns: int, rows: int) -> Frame:

@@ -41,7 +41,7 @@ def export(session: Session, format: str) -> Iterable[bytes]:
         copy.take_identity(branch, session)
         return branch.lines()
     context = Context(session, whole=True)
-    first = next((text_of(entry.message) for entry in context.entries if entry.role == "user"), "")
+    first = next((text_of(entry.message) for entry in context.prompts()), "")
     title = first_line(session.title or first or session.id, 100)
     facts = one_line(" · ".join(filter(None, (session.id, session.cwd, context.model))))
     page = _html if format == "html" else _markdown
