@@ -18,7 +18,7 @@ def test_markdown_has_the_whole_active_branch_with_output_fenced():
     page = xcsh("export", conversation()).stdout
     assert page.startswith("# plain\n")
     assert "## You\n\nfirst" in page and "the summary" in page and "abandoned" not in page
-    assert "\n``````output\n```\nplain\n``````\n" in page
+    assert "\n````output\n```\nplain\n````\n" in page
 
 
 def test_html_keeps_stored_text_as_text_and_needs_nothing_else():

@@ -6,22 +6,22 @@ import html
 import os
 import re
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from xcsh import files
 from xcsh.errors import XcshError
 from xcsh.fields import blocks, string, text_of
 from xcsh.session import blobs, copy
 from xcsh.session.context import Context
-from xcsh.session.tree import Session
+from xcsh.session.tree import Entry, Session
 from xcsh.text import clean, first_line, one_line
-from xcsh.view import markdown, transcript
+from xcsh.view import markdown, safe_markdown, transcript
 
 if TYPE_CHECKING:
     from xcsh.fields import Record
 
 _FOLDED = {"call": "", "thinking": "Thinking", "output": "Output", "failure": "Failed"}
-_TAG = r"((?<![`\\])`[^`]+`(?!`))|<(?=[A-Za-z/!?])"
+_CLEARED = "The conversation was cleared here: the model no longer sees the turns above."
 _STYLE = """
 :root { color-scheme: light dark; font: 16px/1.5 system-ui, sans-serif }
 body { max-width: 52rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }
@@ -35,6 +35,17 @@ pre { padding: .6rem; border-radius: .3rem } summary { cursor: pointer } img { m
 """
 
 
+class _Turn(NamedTuple):
+    speaker: str  # empty while the one before goes on
+    parts: list[tuple[str, str]]  # kind and clean text
+    message: Record
+    cleared: bool = False
+
+    @property
+    def heading(self) -> str:
+        return f"{self.speaker} (cleared)" if self.cleared else self.speaker
+
+
 def export(session: Session, format: str) -> Iterable[bytes]:
     if format == "jsonl":
         branch = copy.fork(session, session.cwd, session.branch(session.leaf))
@@ -45,7 +56,7 @@ def export(session: Session, format: str) -> Iterable[bytes]:
     title = first_line(session.title or first or session.id, 100)
     facts = one_line(" · ".join(filter(None, (session.id, session.cwd, context.model))))
     page = _html if format == "html" else _markdown
-    return (text.encode() for text in page(title, facts, context.messages(), session.path))
+    return (text.encode() for text in page(title, facts, _turns(context), session.path))
 
 
 def export_file(session: Session, path: str, format: str = "") -> str:
@@ -62,43 +73,59 @@ def export_file(session: Session, path: str, format: str = "") -> str:
     return path
 
 
-def _turns(messages: Iterable[Record]) -> Iterator[tuple[str, list[tuple[str, str]], Record]]:
-    """Each message's speaker, where that changes, and its clean parts."""
+def _turns(context: Context) -> Iterator[_Turn]:
+    """The branch's messages, with a note at each place where the conversation was cleared."""
+    clears_ahead = sum(map(_is_clear, context.branch))
+    speaking = {entry.id for entry in context.entries}
     last = ""
-    for message in messages:
-        parts = [(kind, clean(text).strip("\n")) for kind, text in transcript.parts(message) if text.strip()]
-        speaker = (parts and transcript.speaker(message)) or last
-        yield speaker if speaker != last or (speaker == "you" and parts) else "", parts, message
-        last = speaker
+    for entry in context.branch:
+        if _is_clear(entry):
+            clears_ahead -= 1
+            last = ""
+            yield _Turn("note", [("note", _CLEARED)], {})
+        elif entry.id in speaking:
+            for message in context.messages_of(entry):
+                if parts := _clean_parts(message):
+                    speaker = transcript.speaker(message) or last
+                    goes_on = speaker == last and speaker != "you"
+                    yield _Turn("" if goes_on else speaker, parts, message, cleared=clears_ahead > 0)
+                    last = speaker
 
 
-def _markdown(title: str, facts: str, messages: Iterable[Record], path: str) -> Iterator[str]:
-    yield f"# {html.escape(title, quote=False)}\n\n{html.escape(facts, quote=False)}\n"
-    for speaker, parts, message in _turns(messages):
-        if speaker:
-            yield f"\n## {speaker.title()}\n"
-        for kind, text in parts:
-            if kind == "markdown" or (kind == "text" and message.get("role") == "user"):
-                yield f"\n{_without_tags(text)}\n"
+def _is_clear(entry: Entry) -> bool:
+    return entry.kind == "reset_boundary"
+
+
+def _clean_parts(message: Record) -> list[tuple[str, str]]:
+    parts = ((kind, clean(text).strip("\n")) for kind, text in transcript.parts(message))
+    return [(kind, text) for kind, text in parts if text.strip()]
+
+
+def _markdown(title: str, facts: str, turns: Iterable[_Turn], path: str) -> Iterator[str]:
+    yield f"# {safe_markdown.literal(title)}\n\n{_markdown_note(facts)}\n"
+    after_prose = False
+    for turn in turns:
+        if turn.speaker:
+            yield f"\n## {turn.heading.capitalize()}\n"
+            after_prose = False
+        for kind, text in turn.parts:
+            is_prose = kind == "markdown" or (kind == "text" and turn.message.get("role") == "user")
+            if is_prose and after_prose:
+                yield "\n---\n"  # or a list that ends one text would take in the start of the next
+            after_prose = is_prose
+            if is_prose:
+                yield f"\n{safe_markdown.rewrite(text)}\n"
             elif kind in ("note", "error"):
-                yield f"\n*{_without_tags(one_line(text))}*\n"
+                yield f"\n{_markdown_note(text)}\n"
             else:
-                fence = "```"
-                while fence in text:
-                    fence += fence
-                yield f"\n{fence}{kind if kind in _FOLDED else ''}\n{text}\n{fence}\n"
+                yield f"\n{safe_markdown.code_block(text, kind if kind in _FOLDED else '')}\n"
 
 
-def _without_tags(text: str) -> str:
-    """Renderers pass HTML through, except in code; and an open fence would turn later code into prose."""
-    lines, fence = [], ""
-    for line in text.split("\n"):
-        before, fence = fence, markdown.fence_after(line, fence)
-        lines.append(line if before or fence else re.sub(_TAG, lambda found: found[1] or "&lt;", line))
-    return "\n".join(lines + [fence] * bool(fence))
+def _markdown_note(text: str) -> str:
+    return f"*{safe_markdown.literal(one_line(text))}*"
 
 
-def _html(title: str, facts: str, messages: Iterable[Record], path: str) -> Iterator[str]:
+def _html(title: str, facts: str, turns: Iterable[_Turn], path: str) -> Iterator[str]:
     escape = html.escape
     policy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
     yield (
@@ -106,10 +133,10 @@ def _html(title: str, facts: str, messages: Iterable[Record], path: str) -> Iter
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n<title>{escape(title)}</title>\n'
         f'<style>{_STYLE}</style>\n<h1>{escape(title)}</h1>\n<p class="note">{escape(facts)}</p>\n'
     )
-    for speaker, parts, message in _turns(messages):
-        if speaker:
-            yield f'<h2 class="{speaker}">{speaker}</h2>\n'
-        for kind, text in parts:
+    for turn in turns:
+        if turn.speaker:
+            yield f'<h2 class="{turn.speaker}">{turn.heading}</h2>\n'
+        for kind, text in turn.parts:
             if kind in _FOLDED:
                 label = _FOLDED[kind] or first_line(text, 120)
                 yield f"<details><summary>{escape(label)}</summary><pre>{escape(text)}</pre></details>\n"
@@ -117,11 +144,14 @@ def _html(title: str, facts: str, messages: Iterable[Record], path: str) -> Iter
                 yield f'<div class="text">{_styled(text)}</div>\n'
             else:
                 yield f'<div class="text {kind}">{escape(text)}</div>\n'
-        for image in (
-            block for block in blocks(blobs.with_images(message, path)) if block.get("type") == "image"
-        ):
-            source = f"data:{string(image.get('mimeType'))};base64,{string(image.get('data'))}"
-            if parts and re.fullmatch(r"data:image/(png|jpeg|gif|webp);base64,[A-Za-z0-9+/=]+", source):
+        yield from _images(blobs.with_images(turn.message, path))
+
+
+def _images(message: Record) -> Iterator[str]:
+    for block in blocks(message):
+        if block.get("type") == "image":
+            source = f"data:{string(block.get('mimeType'))};base64,{string(block.get('data'))}"
+            if re.fullmatch(r"data:image/(png|jpeg|gif|webp);base64,[A-Za-z0-9+/=]+", source):
                 yield f'<img alt="" src="{source}">\n'
 
 

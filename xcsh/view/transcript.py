@@ -33,6 +33,8 @@ def parts(message: Record) -> Iterator[tuple[str, str]]:
         yield "text", string(message.get("output"))
         if message.get("cancelled") or message.get("exitCode"):
             yield "error", "Stopped" if message.get("cancelled") else f"Status {integer(message['exitCode'])}"
+        if message.get("excludeFromContext"):
+            yield "note", "Not seen by the model"
     elif role == "toolResult":
         yield "failure" if message.get("isError") else "output", text_of(message)
     elif role == "fileMention":
