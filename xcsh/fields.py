@@ -6,7 +6,7 @@ TYPE_CHECKING = False  # importing `typing` would cost every command 4 ms
 if TYPE_CHECKING:
     from typing import Any
 
-    Record = dict[str, Any]
+Record = dict[str, "Any"]
 
 
 def string(value: object) -> str:
