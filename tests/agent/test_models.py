@@ -5,7 +5,8 @@ import json
 import pytest
 
 from tests.mock import ANTHROPIC, CHAT, RESPONSES
-from xcsh.agent.models import Registry, resolve
+from xcsh.agent.keys import resolve
+from xcsh.agent.models import Registry
 from xcsh.errors import XcshError
 
 LOCAL = {"api": CHAT, "baseUrl": "http://127.0.0.1:1/v1", "models": [{"id": "m"}]}

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from tests.sessions import Builder, call, line, version_1
-from xcsh.agent import anthropic, chat, responses, transport
+from xcsh.agent import anthropic, chat_completions, responses, transport
 from xcsh.agent.exchange import ProviderError, Reply
 from xcsh.agent.models import Model
 from xcsh.catalog import bookmarks, scan
@@ -74,7 +74,7 @@ def query(data):
 
 
 def events(data):
-    for protocol in (anthropic, chat, responses):
+    for protocol in (anthropic, chat_completions, responses):
         reply = Reply(Model("p", {"id": "m", "cost": {"input": 1.5, "output": 3}}))
         with suppress(ProviderError):
             for event in transport.events(data.splitlines(keepends=True)):

@@ -28,6 +28,7 @@ _ANTHROPIC_BLOCKS = {
 
 def check_anthropic(body):
     optional = "stream system tools tool_choice thinking output_config metadata cache_control stop_sequences"
+    optional += " provider providerOptions"  # the routing that gateways take
     yield from check_fields("body", body, "model messages max_tokens", optional)
     yield from check_at_least(body, "max_tokens", 1)
     tools, system = body.get("tools", []), as_blocks(body.get("system", []))

@@ -22,7 +22,7 @@ from .checks import (
 _CHAT_OPTIONS = """
     stream stream_options tools tool_choice parallel_tool_calls max_tokens max_completion_tokens store stop
     temperature top_p prompt_cache_key reasoning_effort reasoning thinking chat_template_kwargs
-    enable_thinking thinking_budget_tokens thinking_token_budget
+    enable_thinking thinking_budget_tokens thinking_token_budget provider providerOptions
 """
 _CHAT_ASSISTANT = "content tool_calls reasoning_content reasoning reasoning_text reasoning_details"
 
@@ -46,7 +46,7 @@ def check_chat(body):
         if role in ("system", "developer") and turn:
             yield f"{at}: a system message must come first"
         if role == "tool":
-            yield from check_fields(at, message, "role tool_call_id content")
+            yield from check_fields(at, message, "role tool_call_id content", "name")
             yield from calls.result(at, message["tool_call_id"])
         else:
             yield from calls.close(at)
@@ -86,7 +86,7 @@ def _chat_content(at, message):
 
 _RESPONSES_OPTIONS = """
     stream store instructions tools tool_choice parallel_tool_calls max_output_tokens reasoning include text
-    prompt_cache_key prompt_cache_retention truncation metadata
+    prompt_cache_key prompt_cache_retention truncation metadata temperature provider providerOptions
 """
 # For each item type: the prefix of its id, its required fields and its optional ones.
 _RESPONSES_ITEMS = {

@@ -1,21 +1,13 @@
 """Anthropic Messages."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-from xcsh.agent.exchange import ProviderError, Reply, Request, stream_error, to_json
-from xcsh.fields import mapping, string, text_block
-
-if TYPE_CHECKING:
-    from xcsh.fields import Record
+from xcsh.agent.exchange import CACHE_MARK, ProviderError, Reply, Request, stream_error, to_json
+from xcsh.fields import Record, mapping, string, text_block
 
 PATH = "/v1/messages"
 _BUDGETS = {"minimal": 1024, "low": 2048, "medium": 8192}
 _STOPS = dict.fromkeys(("end_turn", "stop_sequence", "pause_turn", "tool_use"), "stop") | {
     "max_tokens": "length"
 }
-_CACHED = {"cache_control": {"type": "ephemeral"}}
 
 
 def body(request: Request) -> Record:
@@ -30,10 +22,10 @@ def body(request: Request) -> Record:
             messages[-1]["content"] += content
         else:
             messages.append({"role": role, "content": content})
-    messages[-1]["content"][-1] |= _CACHED
+    messages[-1]["content"][-1] |= CACHE_MARK
     cap = request.model.max_tokens or 32_000
     result = {"model": request.model.id, "stream": True, "max_tokens": cap, "messages": messages}
-    result["system"] = [{"type": "text", "text": request.system, **_CACHED}]
+    result["system"] = [{"type": "text", "text": request.system, **CACHE_MARK}]
     if request.tools:
         result["tools"] = [
             {"name": tool["name"], "description": tool["description"], "input_schema": tool["parameters"]}

@@ -1,35 +1,44 @@
 """One reply from a model, with bounded retries."""
 
-from __future__ import annotations
-
-import re
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from http.client import HTTPResponse
 
-from xcsh.agent import anthropic, chat, responses, transport
+from xcsh.agent import anthropic, chat_completions, pi_settings, responses, routing, transport, window
 from xcsh.agent.cancel import Cancel
 from xcsh.agent.exchange import ProviderError, Reply, Request, to_json
 from xcsh.agent.history import repair
-from xcsh.agent.models import ANTHROPIC, CHAT, RESPONSES, Model, resolve
+from xcsh.agent.keys import resolve
+from xcsh.agent.models import Model
+from xcsh.agent.providers import ANTHROPIC, CHAT, RESPONSES
+from xcsh.agent.refusals import Remedies
 from xcsh.agent.secrets import Secrets
-from xcsh.fields import records, string, text_of
+from xcsh.agent.waiting import Waiting
+from xcsh.fields import Record, records, string, text_of
 from xcsh.session.records import parse
 
-if TYPE_CHECKING:
-    from xcsh.fields import Record
-
-PROTOCOLS = {ANTHROPIC: anthropic, CHAT: chat, RESPONSES: responses}
+PROTOCOLS = {ANTHROPIC: anthropic, CHAT: chat_completions, RESPONSES: responses}
 RETRIES = 3
 _FIRST_WAIT = 0.5
 _LONGEST_WAIT = 60
 
 
 def _silently_cut(request: Request, reply: Reply) -> bool:
-    """Ollama drops what does not fit, with no error. No tokenizer gets eight characters into a token."""
+    """Ollama drops what does not fit, with no error."""
     if request.model.provider != "ollama":
         return False
     sent = sum(len(turn.get("text") or text_of(turn)) for turn in request.turns)
-    return 0 < reply.tokens["input"] + reply.tokens["cacheRead"] < sent // 8
+    return 0 < reply.tokens["input"] + reply.tokens["cacheRead"] < sent // window.MOST_CHARACTERS_PER_TOKEN
+
+
+def _send(
+    model: Model, path: str, headers: dict[str, str], body: bytes | None, cancel: Cancel, waiting: Waiting
+) -> AbstractContextManager[HTTPResponse]:
+    waiting.now_for(f"a connection to {model.provider}")
+    return transport.send(
+        model.base_url + path, headers, body, cancel, lambda: waiting.now_for(f"{model.provider} to answer")
+    )
 
 
 class Client:
@@ -53,15 +62,16 @@ class Client:
         say: Callable[[str], None],
     ) -> None:
         """Fill `reply`, or raise ProviderError. A reply that has begun to show is not asked for again."""
-        stored, own_system = list(messages), request.system
-        tried: set[str] = set()
+        stored, own_system = window.fitting(messages, request.model), request.system
+        remedies = Remedies(request, self.forget_thinking, say)
+        images_allowed = not pi_settings.blocks_images()
         failures = 0
         while not cancel.event.is_set():
-            system, request.turns = repair(stored, request.model, self._signed)
+            system, request.turns = repair(stored, request.model, self._signed, images=images_allowed)
             self._signed.add(reply.started)
             request.system = f"{own_system}\n\n{system}".strip()
             try:
-                self._stream(reply, request, cancel, progress)
+                self._stream(reply, request, cancel, progress, say)
                 if _silently_cut(request, reply):
                     say("Ollama read only part of the conversation; raise OLLAMA_CONTEXT_LENGTH.")
                 return
@@ -71,7 +81,7 @@ class Client:
                 error.args = (self.secrets.removed(str(error)),)
                 if reply.blocks or cancel.event.is_set():
                     raise
-                if error.http_status == 400 and self._adapt(request, str(error).lower(), tried, say):
+                if remedies.apply(error):
                     continue
                 if not error.retry or failures == RETRIES:
                     raise
@@ -82,52 +92,52 @@ class Client:
                 say(f"{str(error).rstrip('.')}. Retry {failures} of {RETRIES} in {wait:.3g} s.")
                 cancel.event.wait(wait)
 
-    def _adapt(self, request: Request, refusal: str, tried: set[str], say: Callable[[str], None]) -> bool:
-        """Answer, once each, the refusals that only the provider can tell us of."""
-        model, unsigned = request.model, re.search("signature|encrypted|reasoning item", refusal)
-        if unsigned and "strip" not in tried:
-            tried.add("strip")
-            self.forget_thinking()
-        elif model.api == ANTHROPIC and re.search("adaptive|effort", refusal) and "mode" not in tried:
-            tried.add("mode")
-            model.compat["forceAdaptiveThinking"] = not model.compat.get("forceAdaptiveThinking")
-        elif model.api == CHAT and "reasoning_effort" in refusal and "none" not in tried:
-            tried.add("none")
-            model.level_names = dict.fromkeys([*model.levels, request.thinking], "none")
-            model.reasoning = True
-            say(f"{model.name} refused to think while it has tools; it goes on without thinking.")
-        elif model.api != ANTHROPIC and model.reasoning and re.search("reasoning|encrypted", refusal):
-            model.reasoning = False
-            say(f"{model.name} refused the thinking level; it goes on with its own.")
-        else:
-            return False
-        return True
-
-    def _stream(self, reply: Reply, request: Request, cancel: Cancel, progress: Callable[[], None]) -> None:
+    def _stream(
+        self,
+        reply: Reply,
+        request: Request,
+        cancel: Cancel,
+        progress: Callable[[], None],
+        say: Callable[[str], None],
+    ) -> None:
         model = request.model
         protocol = PROTOCOLS[model.api]
-        body = to_json(protocol.body(request)).encode()
-        with transport.send(model.base_url + protocol.PATH, self._headers(model), body, cancel) as response:
+        headers = self.sign_in(model, say)  # first, so that a command's key is known to `_body`
+        body = self._body(request)
+        with Waiting(say) as waiting, _send(model, protocol.PATH, headers, body, cancel, waiting) as response:
             for event in transport.events(iter(lambda: response.readline(transport.LINE_LIMIT), b"")):
+                received = reply.characters
                 protocol.feed(reply, event)
                 progress()
+                if reply.characters > received:  # a ping shows the user nothing
+                    waiting.now_for(f"{model.provider} to go on")
                 if reply.complete and model.api != CHAT:  # there, the usage follows the end
                     break
         if not reply.complete:  # http.client ends a cut stream without a word
             raise ProviderError("The stream was cut before the reply ended.", retry=True)
 
-    def _headers(self, model: Model) -> dict[str, str]:
+    def _body(self, request: Request) -> bytes:
+        """The one place where a conversation's text leaves, and so where keys are taken out of it."""
+        removed = self.secrets.removed
+        safe = replace(request, system=removed(request.system), turns=removed(request.turns))
+        return to_json(PROTOCOLS[request.model.api].body(safe) | routing.added_fields(request)).encode()
+
+    def sign_in(self, model: Model, say: Callable[[str], None]) -> dict[str, str]:
+        """The headers for a request to `model`. From here on, `secrets` knows the keys in them."""
         headers = {"anthropic-version": "2023-06-01"} if model.api == ANTHROPIC else {}
-        if key := resolve(model.key):
-            plain = model.api == ANTHROPIC and not model.bearer
-            headers |= {"x-api-key": key} if plain else {"Authorization": f"Bearer {key}"}
-        headers |= {name: resolve(value) for name, value in model.headers.items()}
-        self.secrets.add_from(headers)
+        with Waiting(say) as waiting:
+            waiting.now_for(f"the key command of {model.provider}")
+            if key := resolve(model.key):
+                plain = model.api == ANTHROPIC and not model.bearer
+                headers |= {"x-api-key": key} if plain else {"Authorization": f"Bearer {key}"}
+            headers |= {name: resolve(value) for name, value in model.headers.items()}
+        self.secrets.add_from(headers, resolved=True)
         return headers
 
-    def list_models(self, sample: Model, cancel: Cancel) -> list[str]:
+    def list_models(self, sample: Model, cancel: Cancel, say: Callable[[str], None]) -> list[str]:
         """The names of all models that `sample`'s provider offers."""
-        url = sample.base_url + ("/v1/models?limit=1000" if sample.api == ANTHROPIC else "/models")
-        with transport.send(url, self._headers(sample), None, cancel) as response:
+        path = "/v1/models?limit=1000" if sample.api == ANTHROPIC else "/models"
+        headers = self.sign_in(sample, say)
+        with Waiting(say) as waiting, _send(sample, path, headers, None, cancel, waiting) as response:
             listing = parse(response.read(transport.LINE_LIMIT)) or {}
         return [f"{sample.provider}/{string(model.get('id'))}" for model in records(listing.get("data"))]

@@ -1,29 +1,37 @@
 """What the three protocols share: the request, the reply as it grows, and failure."""
 
-from __future__ import annotations
-
 import itertools
 import json
 import re
 import time
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from xcsh.agent.history import without_surrogates
 from xcsh.agent.models import Model
 from xcsh.errors import XcshError
-from xcsh.fields import integer, mapping, string
+from xcsh.fields import Record, integer, mapping, string
 from xcsh.session import records
 
-if TYPE_CHECKING:
-    from xcsh.fields import Record
-
-_OVERFLOW = (
-    r"prompt (is )?too long|exceeds the (context window|available context size)|context.length.exceeded"
-    r"|maximum (context|prompt) length|greater than the context length|reduce the length of the messages"
-    r"|context_window_exceeded"
+_OVERFLOW = "|".join(
+    (
+        r"(prompt|input) (is )?too long",
+        r"(context.(window|length)|token.limit).?exceed",
+        r"exceed\w* (the )?(model.?s? )?(available )?(context.(window|size|length|limit)|token limit)",
+        r"exceeds (the )?(max\w* (allowed )?(input )?length|limit of \d)",
+        r"maximum (context|prompt) length",
+        r"(greater|longer) than the (model.?s )?context length",
+        r"input token count.*exceeds",
+        r"range of input length",
+        r"configured context size",
+        r"reduce the length of the messages",
+        r"too many tokens",
+        r"\brequest_too_large\b",
+        r"body exceeds \d+ bytes",
+    )
 )
+_THROTTLED = r"rate.limit|too many requests|throttl|per (minute|day)"
 _PASSING = r"overloaded|rate.limit|server.error|api_error|timeout"
+CACHE_MARK = {"cache_control": {"type": "ephemeral"}}  # Claude caches only up to a block that has this
 _TOKEN_KINDS = ("input", "output", "cacheRead", "cacheWrite")
 
 
@@ -39,11 +47,20 @@ class Request:
 class ProviderError(XcshError):
     """`http_status` is 0 for a failure of the connection or within the stream."""
 
-    def __init__(self, message: str, http_status: int = 0, *, retry: bool = False, wait: float = 0) -> None:
+    def __init__(
+        self,
+        message: str,
+        http_status: int = 0,
+        *,
+        retry: bool = False,
+        wait: float = 0,
+        overflow: bool = False,
+    ) -> None:
         super().__init__(message)
         self.http_status, self.wait = http_status, wait
-        limited = re.search("rate limit|too many requests", message, re.I)
-        self.overflow = http_status == 413 or bool(re.search(_OVERFLOW, message, re.I) and not limited)
+        throttled = http_status == 429 or re.search(_THROTTLED, message, re.I)
+        says_overflow = bool(re.search(_OVERFLOW, message, re.I)) and not throttled
+        self.overflow = overflow or http_status == 413 or says_overflow
         self.retry = retry and not self.overflow and not re.search("quota|billing", message, re.I)
 
 
@@ -52,6 +69,9 @@ def error_text(body: Record) -> str:
     error = body.get("error", body)
     kind = string(mapping(error).get("code")) or string(mapping(error).get("type"))
     message = string(error) or string(mapping(error).get("message"))
+    # OpenRouter says only "Provider returned error", and puts the provider's own words here.
+    if cause := string(mapping(mapping(error).get("metadata")).get("raw")):
+        message = f"{message}: {cause}"
     return f"{message} ({kind})" if message and kind else message or kind
 
 
@@ -78,6 +98,8 @@ class Reply:
         self.stop = ""
         self.complete = False  # the protocol's own end was seen
         self.tokens = dict.fromkeys(_TOKEN_KINDS, 0)
+        self.characters = 0  # received so far
+        self.calls_by_index: dict[int | None, list[Record]] = {}  # a Chat stream may use an index again
         self._by_key: dict[object, Record] = {}
 
     def block(self, key: object, kind: str) -> Record:
@@ -92,6 +114,7 @@ class Reply:
     def add(self, key: object, kind: str, text: object) -> None:
         if text := string(text):
             self.block(key, kind)["arguments" if kind == "toolCall" else kind] += text
+            self.characters += len(text)
 
     def count(self, **tokens: object) -> None:
         self.tokens.update({kind: integer(number, self.tokens[kind]) for kind, number in tokens.items()})

@@ -4,18 +4,13 @@ The result has only `user`, `assistant` and `toolResult` messages. It starts wit
 end with a reply, and has each call's one result straight after its reply.
 """
 
-from __future__ import annotations
-
 import hashlib
 import re
 from collections.abc import Container, Iterable
-from typing import TYPE_CHECKING
 
-from xcsh.agent.models import CHAT, Model
-from xcsh.fields import blocks, integer, mapping, records, string, text_block, text_of
-
-if TYPE_CHECKING:
-    from xcsh.fields import Record
+from xcsh.agent.models import Model
+from xcsh.agent.providers import CHAT
+from xcsh.fields import Record, blocks, integer, mapping, records, string, text_block, text_of
 
 _IMAGE_TYPES = ("image/jpeg", "image/png", "image/gif", "image/webp")
 _IMAGE_SIZE = 5_000_000
@@ -29,7 +24,9 @@ _LEAD_INS = {
 }
 
 
-def repair(messages: Iterable[Record], model: Model, signed: Container[int] = ()) -> tuple[str, list[Record]]:
+def repair(
+    messages: Iterable[Record], model: Model, signed: Container[int] = (), *, images: bool = True
+) -> tuple[str, list[Record]]:
     """Returns the stored system text and the turns.
 
     A signature covers all that preceded it, so only the replies with a timestamp in `signed` keep theirs.
@@ -47,20 +44,25 @@ def repair(messages: Iterable[Record], model: Model, signed: Container[int] = ()
                 _answer(*waiting.pop(0), message)
         elif role != "assistant":
             turns.append({"role": "user", "content": user_content(message)})
-        elif message.get("stopReason") not in ("error", "aborted"):
+        elif not is_failed(message):
             content = _reply_content(message, model, integer(message.get("timestamp")) in signed)
             turns.append({"role": "assistant", "content": content})
             calls = [block for block in content if block["type"] == "toolCall"]
-            images: Record = {"role": "user", "content": []}
+            returned_images: Record = {"role": "user", "content": []}
             unanswered.update({call["id"]: [] for call in calls})
             for call in calls:
                 stored_id, call["id"] = call["id"], _call_id(call["id"], used_ids)
                 text = "The call was interrupted, and no result was recorded."
                 turns.append({"role": "toolResult", "id": call["id"], "text": text, "isError": True})
-                unanswered[stored_id].append((turns[-1], images))
-            turns.append(images)
-    _limit_images(turns, model)
+                unanswered[stored_id].append((turns[-1], returned_images))
+            turns.append(returned_images)
+    _limit_images(turns, _IMAGE_COUNT if images and model.vision else 0)
     return "\n\n".join(filter(str.strip, system)), _alternating(turns)
+
+
+def is_failed(reply: Record) -> bool:
+    """Such a reply is never sent: its calls may be cut short, and its thinking unsigned."""
+    return reply.get("stopReason") in ("error", "aborted")
 
 
 def user_content(message: Record) -> list[Record]:
@@ -91,7 +93,9 @@ def _execution(message: Record) -> str:
         parts.append("It was cancelled.")
     elif status := integer(message.get("exitCode")):
         parts.append(f"It ended with status {status}.")
-    return "\n".join(parts + ["The output was cut."] * bool(message.get("truncated")))
+    if message.get("truncated"):
+        parts.append("The output was cut.")
+    return "\n".join(parts)
 
 
 def without_surrogates(text: str) -> str:
@@ -144,9 +148,9 @@ def _answer(result: Record, images: Record, message: Record) -> None:
     result.update(text=text if text.strip() else "(no output)", isError=bool(message.get("isError")))
 
 
-def _limit_images(turns: list[Record], model: Model) -> None:
+def _limit_images(turns: list[Record], slots: int) -> None:
     """The newest stay."""
-    slots, room = _IMAGE_COUNT if model.vision else 0, _ALL_IMAGES_SIZE
+    room = _ALL_IMAGES_SIZE
     for content in (turn["content"] for turn in reversed(turns) if turn["role"] == "user"):
         for index, block in reversed(list(enumerate(content))):
             if block["type"] == "image":

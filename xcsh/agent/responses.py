@@ -1,16 +1,10 @@
 """OpenAI Responses. Nothing is stored at OpenAI: every request carries the whole history."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from xcsh.agent.exchange import ProviderError, Reply, Request, data_url, stream_error, to_json
-from xcsh.fields import mapping, string
+from xcsh.fields import Record, mapping, string
 from xcsh.session.records import parse
-
-if TYPE_CHECKING:
-    from xcsh.fields import Record
 
 PATH = "/responses"
 _PHASES = ("commentary", "final_answer")

@@ -1,33 +1,38 @@
 """Keeping API keys out of files, messages and other providers' requests."""
 
+import re
 from typing import Any
 
-from xcsh.agent.models import resolve
+from xcsh.agent.keys import resolve
 
 _SHORTEST = 12  # shorter keys are stand-ins such as "none", and ordinary words
+_NAME_OF_A_KEY = "key|token|auth|secret"
+# Words in capitals, such as AI21_API_KEY, name a variable. The other is what llama.cpp's examples use.
+_STAND_IN = r"[A-Z]+\d{0,3}[A-Z]*(_(\d{1,3}|[A-Z]+(\d{1,3}[A-Z]*)?))+|(sk-)?no-key-required"
 
 
 class Secrets:
     def __init__(self) -> None:
-        self._keys: set[str] = set()
+        self._keys: list[str] = []  # longest first, since one may hold another
 
-    def add_from(self, fields: dict[str, Any]) -> None:
+    def add_from(self, fields: dict[str, Any], *, resolved: bool = False) -> None:
         """Take the keys among headers, variables or a provider's settings, going by their names."""
         for name, value in fields.items():
-            if isinstance(value, str) and any(
-                word in name.lower() for word in ("key", "token", "auth", "secret")
-            ):
-                key = resolve(value, run=False).removeprefix("Bearer ")
-                if len(key) >= _SHORTEST and not key.startswith("!"):
-                    self._keys.add(key)
+            if isinstance(value, str) and re.search(_NAME_OF_A_KEY, name, re.I):
+                given = value.removeprefix("Bearer ")
+                key = given if resolved else resolve(given, run=False).removeprefix("Bearer ")
+                is_command = not resolved and given.startswith("!")
+                is_stand_in = key == given and re.fullmatch(_STAND_IN, key)
+                if len(key) >= _SHORTEST and not is_command and not is_stand_in:
+                    self._keys = sorted({*self._keys, key}, key=len, reverse=True)
 
     def removed(self, value: Any) -> Any:
         """A copy of a text or a message, without any key."""
         if isinstance(value, dict):
-            return {name: self.removed(item) for name, item in value.items()}
+            return {self.removed(name): self.removed(item) for name, item in value.items()}
         if isinstance(value, list):
             return [self.removed(item) for item in value]
         if isinstance(value, str):
-            for key in sorted(self._keys, key=len, reverse=True):
+            for key in self._keys:
                 value = value.replace(key, "[key removed]")
         return value

@@ -1,7 +1,5 @@
 """HTTP and server-sent events. Redirects are never followed, so a key reaches only its own provider."""
 
-from __future__ import annotations
-
 import base64
 import contextlib
 import email.utils
@@ -11,17 +9,15 @@ import ssl
 import time
 import urllib.parse
 import urllib.request
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Iterator
 
 from xcsh import __version__
+from xcsh.agent import pi_settings
 from xcsh.agent.cancel import Cancel
 from xcsh.agent.exchange import ProviderError, error_text
+from xcsh.fields import Record
 from xcsh.session.records import parse
 from xcsh.text import first_line
-
-if TYPE_CHECKING:
-    from xcsh.fields import Record
 
 _CONNECT_SECONDS = 10
 _IDLE_SECONDS = 300  # a local server sends nothing until it has read the whole prompt
@@ -45,7 +41,11 @@ def events(lines: Iterable[bytes]) -> Iterator[Record]:
 
 @contextlib.contextmanager
 def send(
-    url: str, headers: dict[str, str], body: bytes | None, cancel: Cancel
+    url: str,
+    headers: dict[str, str],
+    body: bytes | None,
+    cancel: Cancel,
+    connected: Callable[[], None] = lambda: None,
 ) -> Iterator[http.client.HTTPResponse]:
     """A POST, or without a body a GET."""
     parts = urllib.parse.urlsplit(url)
@@ -56,6 +56,7 @@ def send(
     login, _, proxy = _proxy_for(parts.scheme, host).rpartition("@")
     try:
         with contextlib.closing(_connect(parts.scheme, host, proxy, login)) as connection:
+            connected()
             sock = connection.sock
             sock.settimeout(_IDLE_SECONDS if body else _CONNECT_SECONDS)
             with cancel.by(lambda: socket.socket.shutdown(sock, socket.SHUT_RDWR)):
@@ -68,7 +69,8 @@ def send(
                         raise _refusal(host, response)
                     yield response
     except (OSError, http.client.HTTPException) as error:
-        cause, way = getattr(error, "strerror", None) or error, f" through the proxy {proxy}" * bool(proxy)
+        cause = getattr(error, "strerror", None) or error
+        way = f" through the proxy {proxy}" if proxy else ""
         lasting = "Tunnel connection failed: 4" in str(error)
         if isinstance(error, ssl.SSLCertVerificationError):
             cause, lasting = f"{error.verify_message}; SSL_CERT_FILE names the certificates to trust", True
@@ -78,11 +80,11 @@ def send(
 
 
 def _proxy_for(scheme: str, host: str) -> str:
-    proxy = urllib.request.getproxies().get("https", "")
+    proxy = urllib.request.getproxies().get("https") or pi_settings.http_proxy()
     if scheme != "https" or not proxy or urllib.request.proxy_bypass(host):
         return ""
     if "://" in proxy.removeprefix("http://"):  # its password would go out in the clear
-        raise ProviderError("HTTPS_PROXY must be an http:// proxy.")
+        raise ProviderError("HTTPS_PROXY, or pi's httpProxy, must be an http:// proxy.")
     return proxy.removeprefix("http://").rstrip("/")
 
 

@@ -13,10 +13,13 @@ def model_names(registry: Registry, host: Host) -> list[str]:
     client = Client(registry.secrets)
     answers: list[list[str] | str] = []
 
+    def say(text: str) -> None:
+        host.inbox.post(lambda: host.say(text))
+
     def ask(sample: Model) -> None:
         answer: list[str] | str
         try:
-            answer = sorted(client.list_models(sample, Cancel()))
+            answer = sorted(client.list_models(sample, Cancel(), say))
         except Exception as error:
             answer = registry.secrets.removed(
                 f"Cannot list the models of {sample.provider}: {describe(error)}"
