@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import errno
+import fcntl
 import os
 import stat
+import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -59,6 +61,25 @@ def make_dirs(path: str) -> None:
     if path and not os.path.isdir(path):
         make_dirs(os.path.dirname(path))
         os.makedirs(path, 0o700, exist_ok=True)
+
+
+class FolderLock:
+    """Makes a folder, and lets one xcsh at a time work in it."""
+
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+
+    def __enter__(self) -> None:
+        make_dirs(self._folder)
+        self._fd = os.open(self._folder, os.O_RDONLY)
+        try:
+            fcntl.flock(self._fd, fcntl.LOCK_EX)
+        except BaseException:
+            os.close(self._fd)
+            raise
+
+    def __exit__(self, *_: object) -> None:
+        os.close(self._fd)
 
 
 def write_all(fd: int, data: bytes) -> None:
@@ -125,6 +146,21 @@ def publish(
     if durable:
         sync_dir(folder)
     return size
+
+
+def is_draft(name: str) -> bool:
+    return name.startswith(".xcsh-") and name.endswith(".tmp")
+
+
+def sweep_drafts(folder: str, older_than: float = 60) -> None:
+    """Remove what a killed `publish` left in a folder. A younger draft may still have its writer."""
+    for name in filter(is_draft, names_in(folder)):
+        path = os.path.join(folder, name)
+        try:
+            if not older_than or time.time() - os.stat(path).st_ctime > older_than:
+                os.unlink(path)
+        except OSError:
+            continue
 
 
 def discard(path: str) -> None:

@@ -17,7 +17,7 @@ def cwd() -> str:
 
 def absolute(path: str) -> str:
     """A path that the user typed, without symlinks."""
-    return os.path.realpath(os.path.join(cwd(), os.path.expanduser(path)))
+    return upgraded(os.path.realpath(os.path.join(cwd(), os.path.expanduser(path))))
 
 
 def within(path: str, folder: str) -> bool:
@@ -29,11 +29,40 @@ def tilde(path: str) -> str:
     return "~" + path[len(base) :] if base and within(path, base) else path
 
 
-def user_dir(kind: str, *parts: str) -> str:
-    """A path in the user's `config`, `cache`, `state` or `data` folder."""
+def _platform_dir(kind: str, name: str) -> str:
     import platformdirs
 
-    return os.path.join(getattr(platformdirs, f"user_{kind}_dir")("xcsh"), *parts)
+    return str(getattr(platformdirs, f"user_{kind}_dir")(name))
+
+
+def user_dir(kind: str, *parts: str) -> str:
+    """A path in the user's `config`, `cache`, `state` or `data` folder.
+
+    Only the settings are in a folder named `xcsh`: the TypeScript xcsh moves into any of the other three
+    that has that name, and so loses sight of its logins and sessions. Version 0.1 did use those, and what it
+    left there is brought over first.
+    """
+    if kind == "config":
+        return os.path.join(_platform_dir(kind, "xcsh"), *parts)
+    folder = _platform_dir(kind, "xcsh-sessions")
+    for each in ("cache", "state", "data"):
+        if os.path.isdir(old := _platform_dir(each, "xcsh")):
+            from xcsh import upgrade
+
+            unmoved = upgrade.vacate(each, old, _platform_dir(each, "xcsh-sessions"))
+            if each == kind and parts and parts[0] in unmoved:
+                folder = old
+    return os.path.join(folder, *parts)
+
+
+def upgraded(path: str) -> str:
+    """Where a file is now, if this is the path that version 0.1 gave it as a rescued session."""
+    folder, name = os.path.split(path)
+    if folder.endswith("/rescued") and folder == os.path.realpath(
+        _platform_dir("state", "xcsh") + "/rescued"
+    ):
+        return os.path.realpath(user_dir("state", "rescued", name))
+    return path
 
 
 def resolved(path: str) -> str:

@@ -13,7 +13,7 @@ from .terminal import Failed, Terminal
 
 # Each program's cache folder, and a command that fills it.
 CACHES = {
-    "xcsh": (".cache/xcsh", "xcsh search --all {word}"),
+    "xcsh": (".cache/xcsh-sessions", "xcsh search --all {word}"),
     "fr": (".cache/fast-resume", "fr --json {word}"),
 }
 

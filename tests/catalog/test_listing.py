@@ -17,7 +17,7 @@ def rows(project=None):
 
 
 def cache_files(home):
-    return [path for path in (home / ".cache/xcsh").rglob("*") if path.is_file()]
+    return [path for path in (home / ".cache/xcsh-sessions").rglob("*") if path.is_file()]
 
 
 @pytest.fixture

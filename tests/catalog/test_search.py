@@ -184,7 +184,10 @@ def test_segments_do_not_pile_up(home):
     for number in range(12):
         session(f"session {number}", f"word{number}x")
         assert found(f"word{number}x") == [f"session {number}"]
-    assert len([name for name in os.listdir(home / ".cache/xcsh/sessions") if name.startswith("words")]) <= 5
+    assert (
+        len([name for name in os.listdir(home / ".cache/xcsh-sessions/sessions") if name.startswith("words")])
+        <= 5
+    )
 
 
 @pytest.mark.parametrize("query", ['"open', "agent:claude", "after:soon", "in:chat", "dir:", "x" * 2000])

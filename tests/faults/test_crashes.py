@@ -36,7 +36,7 @@ def listed():
 
 
 def trashed():
-    return sessions(".local/share/xcsh/trash")
+    return sessions(".local/share/xcsh-sessions/trash")
 
 
 class Operation:

@@ -23,7 +23,7 @@ def test_delete_then_restore_gives_the_same_bytes_and_times(home, monkeypatch, a
     assert main(["restore"]) == 0
     assert snapshot(home / ".omp") == before
     assert (path.with_suffix("") / "link").is_symlink() and (path.with_suffix("") / "empty").is_dir()
-    assert not list((home / ".local/share/xcsh/trash").iterdir())
+    assert not list((home / ".local/share/xcsh-sessions/trash").iterdir())
 
 
 def test_a_deleted_sessions_text_leaves_the_cache_at_once(home):

@@ -28,7 +28,8 @@ def _file(identity: terminal.Identity) -> str:
 def parse(data: bytes) -> Bookmark:
     cwd, path, *extras = [line.rstrip("\r") for line in os.fsdecode(data).lstrip("\ufeff").split("\n")] + [""]
     owner = "".join(line.removeprefix("owner ") for line in extras if line.startswith("owner "))
-    return Bookmark(cwd, paths.resolved(path.removeprefix(_GUARD)), fresh="fresh" in extras, owner=owner)
+    path = paths.upgraded(paths.resolved(path.removeprefix(_GUARD)))
+    return Bookmark(cwd, path, fresh="fresh" in extras, owner=owner)
 
 
 def read(project: Project) -> Bookmark | None:

@@ -22,7 +22,7 @@ _TRASHED = "session.jsonl"
 def delete(catalog: Catalog, path: str) -> str:
     """Returns the session's path in the trash."""
     lock = locks.acquire(path)
-    trashed = paths.user_dir("data", "trash", str(time.time_ns()), _TRASHED)
+    trashed = os.path.join(paths.user_dir("data", "trash"), str(time.time_ns()), _TRASHED)
     try:
         locks.refuse_if_open(path)
         files.publish(_origin_file(trashed), [os.fsencode(path)])
@@ -44,7 +44,7 @@ def _origin_file(trashed: str) -> str:
 
 
 def origin(trashed: str) -> str:
-    return os.fsdecode(files.read_bytes(_origin_file(trashed)))
+    return paths.upgraded(os.fsdecode(files.read_bytes(_origin_file(trashed))))
 
 
 def trash() -> list[Row]:

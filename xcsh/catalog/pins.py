@@ -43,21 +43,14 @@ def load() -> set[str]:
 
 
 def set_pinned(session_id: str, session_path: str, pinned: bool) -> None:
-    import fcntl
-
     from xcsh.session.records import encode
 
     ours, *theirs = _files()
     beside = os.path.join(dialects.agent_dir_of(session_path), _NAME)
     home = next((path for path in theirs if os.path.realpath(path) == beside), ours)
-    files.make_dirs(os.path.dirname(ours))
-    lock = os.open(os.path.dirname(ours), os.O_RDONLY)
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with files.FolderLock(os.path.dirname(ours)):
         for path in [home] if pinned else [ours, *theirs]:
             ids = _read(path)
             if (session_id in ids) != pinned:
                 changed = [*ids, session_id] if pinned else [item for item in ids if item != session_id]
                 files.publish(os.path.realpath(path), [encode(changed)], replace=True)
-    finally:
-        os.close(lock)
