@@ -3,12 +3,13 @@ import os
 import pytest
 
 from xcsh.agent.cancel import Cancel
-from xcsh.agent.shell import OUTPUT_LIMIT
+from xcsh.agent.jobs import Jobs
+from xcsh.agent.shell import OUTPUT_LIMIT, Workplace
 from xcsh.agent.tools import ToolRun
 
 
 def prepared(name, **arguments):
-    return ToolRun({"name": name, "arguments": arguments}, os.getcwd())
+    return ToolRun({"name": name, "arguments": arguments}, Workplace(os.getcwd(), lambda text: text, Jobs()))
 
 
 def use(name, **arguments):

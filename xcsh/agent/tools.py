@@ -1,23 +1,29 @@
-"""The five tools, and the system prompt that goes with them."""
+"""The five tools: how they are declared, and one call from its check to its result."""
 
 from __future__ import annotations
 
-import itertools
 import os
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from xcsh import files, paths
+from xcsh.agent import edits, excerpt, saving
 from xcsh.agent.cancel import Cancel
-from xcsh.agent.shell import OUTPUT_LIMIT, Command
+from xcsh.agent.shell import Command, Workplace
 from xcsh.errors import XcshError, describe
 from xcsh.fields import integer, mapping, records, string
 
 if TYPE_CHECKING:
     from xcsh.fields import Record
 
-_TEXT, _NUMBER = {"type": "string"}, {"type": "integer"}
+_TEXT, _INTEGER, _NUMBER = {"type": "string"}, {"type": "integer"}, {"type": "number"}
+_LINES_AT_ONCE = 2000
 _STATUSES = ["pending", "in_progress", "completed"]
 _READ_ONLY = ("read", "todo_write")
+
+
+class _Tool(NamedTuple):
+    description: str
+    parameters: Record
 
 
 def _object(required: Record, optional: Record | None = None) -> Record:
@@ -29,20 +35,20 @@ def _list_of(**fields: Record) -> Record:
 
 
 _TOOLS = {
-    "read": (
+    "read": _Tool(
         "Read a text file, or list a folder. offset is the first line, from 1; limit is the number of lines.",
-        _object({"path": _TEXT}, {"offset": _NUMBER, "limit": _NUMBER}),
+        _object({"path": _TEXT}, {"offset": _INTEGER, "limit": _INTEGER}),
     ),
-    "write": ("Create or replace a file.", _object({"path": _TEXT, "content": _TEXT})),
-    "edit": (
+    "write": _Tool("Create or replace a file.", _object({"path": _TEXT, "content": _TEXT})),
+    "edit": _Tool(
         "Change a file. Each oldText must occur in it exactly once.",
         _object({"path": _TEXT, "edits": _list_of(oldText=_TEXT, newText=_TEXT)}),
     ),
-    "bash": (
+    "bash": _Tool(
         "Run a shell command. timeout is in seconds.",
         _object({"command": _TEXT}, {"timeout": _NUMBER}),
     ),
-    "todo_write": (
+    "todo_write": _Tool(
         "Replace the todo list.",
         _object({"todos": _list_of(content=_TEXT, status={"type": "string", "enum": _STATUSES})}),
     ),
@@ -51,113 +57,100 @@ _TOOLS = {
 
 def declarations(*, planning: bool) -> list[Record]:
     names = _READ_ONLY if planning else _TOOLS
-    return [{"name": name, "description": _TOOLS[name][0], "parameters": _TOOLS[name][1]} for name in names]
+    return [{"name": name, **_TOOLS[name]._asdict()} for name in names]
 
 
-def system_prompt(cwd: str, *, planning: bool) -> str:
-    parts = [f"You are a coding assistant working in {cwd}. Use the tools you are given now, and be brief."]
-    if planning:
-        parts.append("Plan mode is on: read and plan, but change nothing.")
-    guide = os.path.join(cwd, "AGENTS.md")
-    if os.path.isfile(guide) and _inside(guide, cwd) and os.access(guide, os.R_OK):
-        text = files.read_bytes(guide, 200_000).decode("utf-8-sig", "replace")
-        parts.append(f"The project's AGENTS.md says:\n\n{text}")
-    return "\n\n".join(parts)
+class Change(NamedTuple):
+    """What a `write` or an `edit` would do to its file."""
+
+    old: bytes | None  # None if there is no file yet
+    new: bytes
 
 
-def _inside(path: str, folder: str) -> bool:
-    return paths.within(paths.resolved(path), paths.resolved(folder))
+class Result(NamedTuple):
+    text: str
+    failed: bool
 
 
 class ToolRun:
-    """One call. `asks` says whether the user must allow it first."""
+    """One call. Until `run` it changes nothing, so all that an approval shows can be asked of it first."""
 
-    def __init__(self, call: Record, cwd: str) -> None:
-        self.name, self.arguments, self.cwd = string(call.get("name")), mapping(call.get("arguments")), cwd
+    def __init__(self, call: Record, place: Workplace) -> None:
+        self.call, self._place = call, place
+        self.name, self.arguments = string(call.get("name")), mapping(call.get("arguments"))
         if self.name == "edit" and "oldText" in self.arguments:  # the form that older histories teach
             self.arguments = {"path": self.arguments.get("path"), "edits": [self.arguments]}
-        self.path = os.path.join(cwd, _expanded(string(self.arguments.get("path"))))
-        self.asks = self.name not in _READ_ONLY or (self.name == "read" and not _inside(self.path, cwd))
-        self.command = Command(
-            string(self.arguments.get("command")), cwd, max(integer(self.arguments.get("timeout")), 0)
-        )
+        # Through symlinks, and only once: the file that is approved is the file that is used.
+        self.path = paths.resolved(os.path.join(place.cwd, _expanded(string(self.arguments.get("path")))))
+        self.command: Command | None = None
+        if self.name == "bash":
+            line = string(self.arguments.get("command"))
+            self.command = Command(line, place, self.arguments.get("timeout") or 0)
         self.details: Record = {}
-        self.result: tuple[str, bool] | None = None  # text, and whether it failed
+        self.result: Result | None = None
+
+    @property
+    def only_reads(self) -> bool:
+        return self.name in _READ_ONLY
+
+    @property
+    def asks(self) -> bool:
+        """Whether the user must allow it first."""
+        if self.name == "read":
+            return not paths.within(self.path, paths.resolved(self._place.cwd))
+        return not self.only_reads
 
     def refusal(self, *, planning: bool) -> str:
-        """Why it cannot run, if it cannot."""
+        """Why it cannot run, if it cannot. This tells nothing of any file, so it needs no approval."""
         if self.name not in _TOOLS:
             return f"There is no tool {self.name}. The tools are {', '.join(_TOOLS)}."
-        if planning and self.name not in _READ_ONLY:
+        if planning and not self.only_reads:
             return "Plan mode allows reading only."
-        schema = _TOOLS[self.name][1]
-        for key in schema["required"]:
-            kind = schema["properties"][key]["type"]
-            if not isinstance(self.arguments.get(key), str if kind == "string" else list):
-                return f"The argument {key} must be given, as a JSON {kind}."
+        schema = _TOOLS[self.name].parameters
+        for key, wanted in schema["properties"].items():
+            value = self.arguments.get(key)
+            if (value is not None or key in schema["required"]) and not _has_type(value, wanted["type"]):
+                return f"The argument {key} must be given as a JSON {wanted['type']}."
         return ""
+
+    def change(self) -> Change | None:
+        """What it would do to the file at `path` now; None for a tool that writes none.
+
+        For a call that would fail, this raises the XcshError, OSError or ValueError that it would fail with.
+        """
+        if self.name == "write":
+            old = files.read_bytes(self.path) if os.path.lexists(self.path) else None
+            new = self.arguments["content"].encode(errors="replace")
+        elif self.name == "edit":
+            old = files.read_bytes(self.path)
+            new = edits.edited(old, self.arguments["edits"])
+        else:
+            return None
+        edits.refuse_stand_ins(old or b"", new)
+        return Change(old, new)
 
     def run(self, cancel: Cancel) -> None:
         try:
-            text = self._bash(cancel) if self.name == "bash" else getattr(self, f"_{self.name}")()
-            self.result = text, False
+            self.result = Result(self._carry_out(cancel), failed=False)
         except XcshError as error:
-            self.result = str(error), True
+            self.result = Result(str(error), failed=True)
         except Exception as error:
-            self.result = describe(error), True
+            self.result = Result(describe(error), failed=True)
+
+    def _carry_out(self, cancel: Cancel) -> str:
+        if self.command:
+            return _bash(self.command, cancel)
+        if change := self.change():
+            saving.save(self.path, change.new)
+            return f"{'Wrote' if self.name == 'write' else 'Edited'} {self.arguments['path']}."
+        return self._read() if self.name == "read" else self._todo_write()
 
     def _read(self) -> str:
         if os.path.isdir(self.path):
-            names = sorted(entry.name + "/" * entry.is_dir() for entry in os.scandir(self.path))
-            return "\n".join(names)[:OUTPUT_LIMIT]
+            return excerpt.of_folder(self.path, self._place.without_keys)
         first = max(integer(self.arguments.get("offset")), 1)
-        most = max(integer(self.arguments.get("limit")), 0) or 2000
-        text = ""
-        with open(self.path, encoding="utf-8", errors="replace", opener=files.open_regular) as file:
-            lines = itertools.islice(iter(lambda: file.readline(OUTPUT_LIMIT), ""), first - 1, None)
-            for number, line in enumerate(lines, first):
-                if "\0" in line:
-                    raise XcshError("This is not a text file.")
-                if number - first >= most or len(text) + len(line) > OUTPUT_LIMIT:
-                    return f"{text}\n[There is more: go on with offset {number}.]"
-                text += line
-        return text
-
-    def _write(self) -> str:
-        os.makedirs(os.path.dirname(self.path), exist_ok=True)
-        self._save(self.arguments["content"].encode(errors="replace"))
-        return f"Wrote {self.arguments['path']}."
-
-    def _edit(self) -> str:
-        content = files.read_bytes(self.path)
-        for edit in map(mapping, self.arguments["edits"] or [None]):
-            if not isinstance(edit.get("newText"), str) or not string(edit.get("oldText")):
-                raise XcshError("Each edit needs oldText and newText. Nothing was changed.")
-            old, new = (edit[key].encode(errors="replace") for key in ("oldText", "newText"))
-            if b"\r\n" in content and b"\r" not in old + new:  # `read` showed the file without them
-                old, new = old.replace(b"\n", b"\r\n"), new.replace(b"\n", b"\r\n")
-            if content.count(old) != 1:
-                raise XcshError(f"oldText occurs {content.count(old)} times, not once. Nothing was changed.")
-            content = content.replace(old, new)
-        self._save(content)
-        return f"Edited {self.arguments['path']}."
-
-    def _save(self, content: bytes) -> None:
-        """In place, so that links and permissions stay; and cut last, so that a full disk cannot empty it."""
-        with open(os.open(self.path, os.O_WRONLY | os.O_CREAT | os.O_NONBLOCK, 0o666), "wb") as file:
-            file.write(content)
-            file.truncate()
-
-    def _bash(self, cancel: Cancel) -> str:
-        command = self.command
-        command.run(cancel)
-        output = "[Only the end of the output is kept.]\n" * command.truncated + command.output
-        if command.status:
-            how = "timed out" if command.timed_out else f"ended with status {command.status}"
-            raise XcshError(
-                f"{output}\n[The command {'was stopped' if cancel.event.is_set() else how}.]".lstrip()
-            )
-        return output
+        most = max(integer(self.arguments.get("limit")), 0) or _LINES_AT_ONCE
+        return excerpt.of_file(self.path, first, most, self._place.without_keys)
 
     def _todo_write(self) -> str:
         tasks = [
@@ -167,6 +160,28 @@ class ToolRun:
         ]
         self.details = {"phases": [{"id": "phase-1", "name": "Tasks", "tasks": tasks}], "storage": "session"}
         return "The todo list is saved."
+
+
+def _bash(command: Command, cancel: Cancel) -> str:
+    edits.refuse_stand_ins(b"", command.line.encode(errors="replace"))  # a command can write files too
+    command.run(cancel)
+    output = command.output
+    if command.truncated:
+        output = f"[Only the end of the output is kept.]\n{output}"
+    if command.status:
+        how = "timed out" if command.timed_out else f"ended with status {command.status}"
+        raise XcshError(
+            f"{output}\n[The command {'was stopped' if cancel.event.is_set() else how}.]".lstrip()
+        )
+    return output
+
+
+def _has_type(value: object, json_type: str) -> bool:
+    if json_type == "integer":
+        return integer(value) == value
+    if json_type == "number":
+        return isinstance(value, int | float)
+    return isinstance(value, str if json_type == "string" else list)
 
 
 def _expanded(path: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import sys
 from itertools import islice
@@ -10,7 +11,7 @@ from xcsh import config, paths, terminal
 from xcsh.catalog import targets
 from xcsh.catalog.stores import Stores
 from xcsh.cli import printing
-from xcsh.errors import UsageError, XcshError
+from xcsh.errors import XcshError
 from xcsh.runtime.choosing import NothingChosenError, choose
 from xcsh.runtime.host import Host
 
@@ -62,11 +63,11 @@ run_open = run_pick
 def run_session(options: Options) -> int:
     from xcsh.runtime.lifecycle import Runtime
 
-    settings, prompt = config.load(), _prompt(options)
-    once = None
-    if prompt:
-        from xcsh.plain.once import OnceHost
+    settings, prompt, once = config.load(), "", None
+    if options.prompt is not None:
+        from xcsh.plain.once import OnceHost, whole_prompt
 
+        prompt = whole_prompt(options.prompt)
         terminal.exit_on_signals()
         once = OnceHost()
     host = once or screen(options, sys.stdout, settings)
@@ -84,19 +85,11 @@ def run_session(options: Options) -> int:
         terminal.ignore_hang_up()
         hint = _resume_hint(runtime) if runtime.started and not prompt and not runtime.handoff else ""
         for notice in [*runtime.close(), hint]:
-            printing.warn(notice)
+            with contextlib.suppress(BrokenPipeError):  # which would turn any status into 0
+                printing.warn(notice)
     if runtime.handoff:
         runtime.handoff.execute()
     return status or int(runtime.unsaved)
-
-
-def _prompt(options: Options) -> str:
-    if options.prompt is None:
-        return ""
-    piped = "" if os.isatty(0) else sys.stdin.buffer.read().decode(errors="replace")
-    if prompt := "\n\n".join(part.strip("\n") for part in (options.prompt, piped) if part.strip()):
-        return prompt
-    raise UsageError("The prompt is empty; give one after -p, or on stdin.")
 
 
 def _converse(runtime: Runtime, options: Options) -> int:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import select
 import signal
+import threading
 
 from xcsh import terminal
 from xcsh.text import clean
@@ -12,13 +14,37 @@ from xcsh.view import cells
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable, Iterable, Iterator
     from typing import TextIO
 
     from xcsh.runtime.inbox import Inbox
     from xcsh.view.cells import Line
 
 _PASTE_SECONDS = 0.02
+_SILENT_SECONDS = 2
+
+
+def write_if_read(output: TextIO, text: str) -> bool:
+    """Write, and return whether the reader is still there. One that has left, like `head`, ends no turn."""
+    try:
+        output.write(text)
+        output.flush()
+    except BrokenPipeError:
+        with open(os.devnull, "w") as nowhere:  # or what is still buffered would fail again on the way out
+            os.dup2(nowhere.fileno(), output.fileno())
+        return False
+    return True
+
+
+@contextlib.contextmanager
+def if_slow(announce: Callable[[], object]) -> Iterator[None]:
+    """Call `announce`, on another thread, if the block lasts long enough for the user to wonder."""
+    timer = threading.Timer(_SILENT_SECONDS, announce)
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
 
 
 class Console:
@@ -26,6 +52,7 @@ class Console:
         self._inbox, self._output = inbox, output
         self._typed = b""
         self._mid_line = False
+        self._reader_left = False
         self.ended = False
 
     @property
@@ -34,8 +61,8 @@ class Console:
 
     def write(self, text: str) -> None:
         if text := terminal.steady(clean(text)):
-            self._output.write(text)
-            self._output.flush()
+            if not write_if_read(self._output, text):
+                self._reader_left = True
             self._mid_line = not text.endswith("\n")
 
     def end_line(self) -> None:
@@ -76,6 +103,8 @@ class Console:
         if prompt:
             self.end_line()
             self.write(prompt)
+        if self._reader_left:  # nobody would see what further lines do
+            raise SystemExit(128 + signal.SIGPIPE)
         while b"\n" not in self._typed and not self.ended:
             if until():
                 return None

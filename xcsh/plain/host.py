@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import gc
 import os
 
 from xcsh.fields import blocks, string
 from xcsh.plain import lists
-from xcsh.plain.console import Console
+from xcsh.plain.console import Console, if_slow
 from xcsh.runtime.host import Host
 from xcsh.view import listing
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from xcsh.catalog.row import Row
     from xcsh.fields import Record
     from xcsh.runtime.finder import Finder
+    from xcsh.runtime.turn import Question
     from xcsh.view.cells import Line
 
 _SHOWN_ON_OPENING = 200
@@ -30,7 +32,7 @@ class LineHost(Host):
         super().__init__(can_ask=os.isatty(0))
         self.console = Console(self.inbox, output)
         self._streamed = 0  # how much of the reply's text is out
-        self._asked: Record | None = None
+        self._asked: Question | None = None
         self._draft = self._shown_draft = ""
         self._todos: list[Record] = []
 
@@ -41,7 +43,11 @@ class LineHost(Host):
         return lists.pick(self.console, finder)
 
     def wait(self, done: Callable[[], bool]) -> None:
-        self.console.wait(done)
+        def announce() -> None:
+            self.inbox.post(lambda: self.say("Waiting for the provider; Ctrl+C stops."))
+
+        with if_slow(announce), contextlib.suppress(KeyboardInterrupt):
+            self.console.wait(done)
 
     def close(self) -> None:
         try:
@@ -80,7 +86,6 @@ class LineHost(Host):
             self.console.show(todo_lines(self._todos))
 
     def progressed(self) -> None:
-        from xcsh.runtime.commands import APPROVAL
         from xcsh.view.transcript import approval_lines
 
         turn = self.live and self.live.turn
@@ -88,8 +93,9 @@ class LineHost(Host):
             self._stream(list(turn.reply.blocks))
         elif turn and turn.awaiting and turn.awaiting is not self._asked:
             self._asked = turn.awaiting
-            self.console.show(approval_lines(turn.awaiting, self.console.columns))
-            self.say(APPROVAL)
+            if turn.awaiting.run:
+                self.console.show(approval_lines(turn.awaiting.run.call, self.console.columns))
+            self.say(turn.awaiting.text)
 
     def _stream(self, content: list[Record]) -> None:
         text = "\n".join(string(block.get("text")) for block in content if block.get("type") == "text")
@@ -125,7 +131,7 @@ class LineHost(Host):
                     self._submit(f"/resume {paths[line.strip()]}" if line.strip() in paths else line)
                     paths = {} if self.runtime.live.context.entries else paths
                 elif self.console.ended:
-                    self.wait(self._settled)
+                    self.console.wait(self._settled)
                     return
             except KeyboardInterrupt:
                 if not self.runtime.live.turn:
@@ -137,7 +143,7 @@ class LineHost(Host):
 
     def _next_line(self) -> str | None:
         if not self.can_ask:  # piped lines are taken one turn at a time
-            self.wait(self._settled)
+            self.console.wait(self._settled)
         if not self._settled():
             return self.console.read("", until=self._settled)
         self._show_todos()

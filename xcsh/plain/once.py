@@ -2,18 +2,33 @@
 
 from __future__ import annotations
 
+import os
 import sys
 
-from xcsh.errors import XcshError
-from xcsh.fields import string
+from xcsh.errors import UsageError, XcshError
+from xcsh.plain.console import if_slow, write_if_read
 from xcsh.plain.host import LineHost
 from xcsh.runtime import commands
+from xcsh.runtime.turn import MOST_ROUNDS
 from xcsh.text import clean
 from xcsh.view.transcript import ending_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from xcsh.fields import Record
+
+_WAITING = "Waiting for stdin to end, since it joins the prompt; </dev/null leaves it out.\n"
+
+
+def whole_prompt(given: str) -> str:
+    """The prompt from the command line, with whatever is piped in."""
+    piped = ""
+    if not os.isatty(0):
+        with if_slow(lambda: write_if_read(sys.stderr, _WAITING)):
+            piped = sys.stdin.buffer.read().decode(errors="replace")
+    if prompt := "\n\n".join(part.strip("\n") for part in (given, piped) if part.strip()):
+        return prompt
+    raise UsageError("The prompt is empty; give one after -p, or on stdin.")
 
 
 class OnceHost(LineHost):
@@ -25,12 +40,12 @@ class OnceHost(LineHost):
         pass
 
     def progressed(self) -> None:
-        if self.can_ask or not self._settled():
+        question = self.live and self.live.turn and self.live.turn.awaiting
+        if not question or (question.run and self.can_ask):  # `ask_once` fails at any other
             super().progressed()
 
     def write_reply(self, text: str, *, first: bool) -> None:
-        sys.stdout.write(clean(text))
-        sys.stdout.flush()
+        write_if_read(sys.stdout, clean(text))
         self._wrote = True
 
     def message_added(self, message: Record) -> None:
@@ -38,7 +53,7 @@ class OnceHost(LineHost):
             self._stream(message["content"])
             self._streamed = 0
             if self._wrote:
-                print(flush=True)
+                write_if_read(sys.stdout, "\n")
             self._wrote = False
             if message["stopReason"] == "length":
                 self.say(ending_of(message))
@@ -48,12 +63,14 @@ class OnceHost(LineHost):
         live = self.runtime.live
         live.prompt(prompt)
         while True:
-            self.wait(self._settled)
+            self.console.wait(self._settled)
             if not (live.turn and live.turn.awaiting):
                 return 1 if live.failure else 0
+            run = live.turn.awaiting.run
+            if not run:
+                raise XcshError(f"Stopped after {MOST_ROUNDS} rounds of tool calls; another prompt goes on.")
             if not self.can_ask:
-                tool = string(live.turn.awaiting.get("name"))
-                raise XcshError(f"The tool {tool} needs approval, and there is no terminal; pass --yes.")
+                raise XcshError(f"The tool {run.name} needs approval, and there is no terminal; pass --yes.")
             self.progressed()
             answer = self.console.read("> ")
             if answer is None:

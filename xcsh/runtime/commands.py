@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from xcsh.runtime.lifecycle import Runtime
 
 _ANSWERS = {"y": True, "yes": True, "a": True, "always": True, "n": False, "no": False}
-APPROVAL = "Allow this? Send y, n, or a for all in this session."
 
 
 def submit(runtime: Runtime, text: str, *, follow_up: bool = False) -> bool:
@@ -47,7 +46,8 @@ def _dispatch(runtime: Runtime, text: str, follow_up: bool) -> None:
         pass
     elif live.turn and live.turn.awaiting and not follow_up:
         # A whole line, not a key: the question may arrive in the middle of typing. Other words mean no.
-        live.approve_all = line.lower() in ("a", "always")
+        if live.turn.awaiting.run and line.lower() in ("a", "always"):
+            live.approve_all = True
         if line.lower() not in _ANSWERS:
             live.prompt(line)
         live.turn.answer(_ANSWERS.get(line.lower(), False))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from xcsh import paths
+from xcsh.agent.jobs import Jobs
 from xcsh.agent.models import Registry
 from xcsh.catalog import bookmarks, targets
 from xcsh.catalog.stores import Project, Stores
@@ -16,6 +17,7 @@ from xcsh.runtime.host import Listener
 from xcsh.runtime.live import LiveSession
 from xcsh.runtime.opening import Opener, Plan, Prepared
 from xcsh.session import copy
+from xcsh.text import first_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,6 +35,7 @@ class Runtime:
         self.options, self.settings, self.host = options, settings, host
         self._session_dir = options.session_dir and Stores(options.session_dir).session_dir  # absolute
         self.started = self.finished = False
+        self._jobs = Jobs()
         self.handoff: HandOff | None = None
         self.unsaved = False  # a session could not be written where it belongs
         self._notices: list[tuple[str, str]] | None = None  # held while the transcript is being replaced
@@ -69,6 +72,7 @@ class Runtime:
             self._apply(prepared, "startup", None, model, options.thinking)
         except BaseException:
             prepared.abandon()
+            self._say_held()  # a mistake in models.json may be the cause
             raise
         self.started = True
 
@@ -187,9 +191,15 @@ class Runtime:
     def _build(self, prepared: Prepared) -> LiveSession:
         """The one factory."""
         live = LiveSession(
-            prepared.writer, prepared.cwd, self.registry, self.host.inbox, read_only=prepared.read_only
+            prepared.writer,
+            prepared.cwd,
+            self.registry,
+            self.host.inbox,
+            self._jobs,
+            read_only=prepared.read_only,
         )
         live.approve_all = self.options.yes
+        live.told.update(prepared.notes)
         marked = live.session.stamp and live.session.path
 
         def bookmark_if_moved() -> None:
@@ -216,17 +226,20 @@ class Runtime:
         if paths.can_enter(prepared.cwd):
             os.chdir(prepared.cwd)
         live = self.live = self._build(prepared)
-        if live.session.stamp or reason != "startup":  # starting and leaving without a word moves no bookmark
-            self._bookmark(live)
         if reason != "startup":
+            self._bookmark(live)
             self._emit("session_switch", reason=reason, previous=previous)
         notice = self.restore_settings(model, level)
+        if self.options.prompt is not None:
+            live.require_model()  # while failing still leaves no copy and no bookmark behind
+        if (
+            reason == "startup" and live.session.stamp
+        ):  # starting and leaving without a word moves no bookmark
+            self._bookmark(live)
         live.listener = self.host
         self._emit("session_start", reason=reason, previous=previous)
         self.host.rebind(live)
-        held, self._notices = self._notices or [], None
-        for text, style in held:
-            self.host.say(text, style)
+        self._say_held()
         for note in filter(None, (notice, *prepared.notes)):
             self.host.say(note)
         if prepared.draft:
@@ -239,9 +252,15 @@ class Runtime:
         default = registry.find(named) if named else None
         if named and not default:
             self._say(f"The model in config.toml, {named}, is not set up.", "error")
-        notice = live.restore_settings(
-            model or default or registry.default(), self.options.thinking or self.settings.thinking
-        )
+        fallback = model or default
+        wanted = live.context.model or named
+        # With nobody there to read the notice, a local model's session would go to a hosted one unasked.
+        unattended = self.options.prompt is not None or not self.host.can_ask
+        if wanted and unattended:
+            live.missing_model = wanted
+        else:
+            fallback = fallback or registry.default()
+        notice = live.restore_settings(fallback, self.options.thinking or self.settings.thinking)
         if model and model is not live.model:
             live.set_model(model)
         if level and level != live.thinking:
@@ -253,6 +272,11 @@ class Runtime:
             self.host.say(text, style)
         else:
             self._notices.append((text, style))
+
+    def _say_held(self) -> None:
+        held, self._notices = self._notices or [], None
+        for text, style in held:
+            self.host.say(text, style)
 
     def close(self) -> list[str]:
         """Every way out ends here. Returns what the user should read once the screen is gone."""
@@ -266,4 +290,9 @@ class Runtime:
             self._notices.append((describe(error), "error"))
         finally:
             writer.close()
-        return [text for text, _ in self._notices] + [f"Not sent: {unsent}"] * bool(unsent)
+            stopped = self._jobs.end()
+        notices = [text for text, _ in self._notices]
+        notices += [f"Stopped the background job of: {first_line(line, 60)}" for line in stopped]
+        if unsent:
+            notices.append(f"Not sent: {unsent}")
+        return notices

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from xcsh.agent.client import Client
+    from xcsh.agent.jobs import Jobs
     from xcsh.agent.models import Model, Registry
     from xcsh.fields import Record
     from xcsh.runtime.inbox import Inbox
@@ -34,15 +35,18 @@ class NoModelError(XcshError):
 
 class LiveSession:
     def __init__(
-        self, writer: Writer, cwd: str, registry: Registry, inbox: Inbox, *, read_only: bool
+        self, writer: Writer, cwd: str, registry: Registry, inbox: Inbox, jobs: Jobs, *, read_only: bool
     ) -> None:
         self._writer: Writer | None = writer
         self.cwd, self.registry, self.inbox, self.read_only = cwd, registry, inbox, read_only
+        self.jobs = jobs
         self.listener = Listener()
+        self.told: set[str] = set()  # notices that need not be given again
         self.on_saved: Callable[[], None] = lambda: None
         self.context = Context(writer.session)
         self.title = writer.session.title
         self.model: Model | None = None
+        self.missing_model = ""  # the one that was wanted, when no other may stand in for it
         self.thinking = "off"
         self.approve_all = False
         self.steering: list[str] = []
@@ -139,6 +143,15 @@ class LiveSession:
         self.history_rewritten()
         self.listener.say(notice, "error")
 
+    def say_once(self, notice: str) -> None:
+        if notice and notice not in self.told:
+            self.told.add(notice)
+            self.listener.say(notice)
+
+    def say_damage(self) -> None:
+        """Call once the whole history has been read: damage inside a reply shows no sooner."""
+        self.say_once(self.session.damage)
+
     def append_waiting(self) -> None:
         while self.next_turn:
             self.writer.append("message", message=self.next_turn.pop(0))
@@ -157,6 +170,11 @@ class LiveSession:
             raise XcshError("The agent is at work; wait for it, or stop it first.")
 
     def require_model(self) -> Model:
+        if self.model is None and self.missing_model:
+            raise NoModelError(
+                f"Model {self.missing_model} is not set up here, so nothing was sent; "
+                "name another with --model PROVIDER/ID."
+            )
         if self.model is None:
             ways = f"export ANTHROPIC_API_KEY or OPENAI_API_KEY, or write {paths.tilde(self.registry.file)}"
             raise NoModelError(f"No model is set up: {ways} (see xcsh man).")

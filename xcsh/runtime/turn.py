@@ -9,13 +9,13 @@ from __future__ import annotations
 import threading
 import time
 from collections.abc import Callable, Generator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from xcsh.agent import compaction, tools
+from xcsh.agent import compaction, instructions, tools
 from xcsh.agent.cancel import Cancel
 from xcsh.agent.client import Client
 from xcsh.agent.exchange import ProviderError, Reply, Request
-from xcsh.agent.shell import Command
+from xcsh.agent.shell import Command, Workplace
 from xcsh.errors import describe
 from xcsh.fields import text_block, tool_calls
 from xcsh.session import blobs
@@ -25,6 +25,17 @@ if TYPE_CHECKING:
     from xcsh.runtime.live import LiveSession
 
     Steps = Generator[Callable[[], object] | None, None, None]
+
+MOST_ROUNDS = 100  # of a reply and its tool calls, since the user last spoke
+_APPROVAL = "Allow this? Send y, n, or a for all in this session."
+_GO_ON = f"The agent has called tools for {MOST_ROUNDS} rounds. Let it go on? Send y or n."
+
+
+class Question(NamedTuple):
+    """What a turn waits for the user to answer."""
+
+    text: str
+    run: tools.ToolRun | None = None  # the call to allow; without one, it is whether to go on
 
 
 class _Aborted(BaseException):
@@ -36,11 +47,13 @@ class Turn:
         self.live = live
         self.activity = ""
         self.reply: Reply | None = None
-        self.awaiting: Record | None = None  # the call that waits for the user's answer
+        self.command: Command | None = None  # the one that is running, for its time and output so far
+        self.awaiting: Question | None = None
+        self._place = Workplace(live.cwd, live.registry.secrets.removed, live.jobs)
         self._client = live.client = live.client or Client(live.registry.secrets)
         self._cancel = Cancel()
         self._thread: threading.Thread | None = None
-        self._changes_things = False  # the thread runs a tool or a command, not a request
+        self._changes_things = False  # the thread writes a file or runs a command
         self._allowed = False
         self._progress_due = False
 
@@ -60,7 +73,7 @@ class Turn:
     def abort(self) -> None:
         self._cancel.fire()
         if self._thread and self._changes_things:
-            self._thread.join(0.5)  # a killed command is reaped, and a write that has begun is finished
+            self._thread.join(5)  # a killed command is reaped, and a write that has begun is finished
         self._advance(_Aborted())
 
     def _start(self, steps: Steps) -> None:
@@ -122,7 +135,7 @@ class Turn:
         return f"{text}. Your prompt is kept for /retry."
 
     def _converse(self) -> Steps:
-        live = self.live
+        live, rounds = self.live, 0
         while True:
             message = yield from self._ask()
             calls = tool_calls(message)
@@ -131,8 +144,21 @@ class Turn:
                 calls = []
             if not (calls or live.steering or live.follow_ups):
                 return
+            rounds += 1
+            if rounds == MOST_ROUNDS and calls and not live.steering:
+                yield from self._wait_for_answer(Question(_GO_ON))
+                if not (self._allowed or live.steering):
+                    live.listener.say("Stopped; /retry goes on.")
+                    return
+                rounds = 0
             if live.steering or not calls:
                 self._deliver_queued()
+                rounds = 0
+
+    def _wait_for_answer(self, question: Question) -> Steps:
+        self.activity, self.awaiting = "waiting for you", question
+        self._post(self.live.listener.progressed)
+        yield None
 
     def _deliver_queued(self) -> None:
         live = self.live
@@ -144,7 +170,7 @@ class Turn:
     def _ask(self) -> Generator[Callable[[], object], None, Record]:
         live, model = self.live, self.live.require_model()
         context, path = live.context, live.session.path
-        system = tools.system_prompt(live.cwd, planning=live.planning)
+        system = instructions.system_prompt(live.cwd, path, planning=live.planning, say=live.say_once)
         request = Request(model, system, [], tools.declarations(planning=live.planning), live.thinking)
         messages = (
             blobs.with_images(message, path) if model.vision else message for message in context.messages()
@@ -167,16 +193,18 @@ class Turn:
             self.reply = None
             message = reply.message(stop, why)
             live.record(message)
+            live.say_damage()
         return message
 
     def _use_tools(self, calls: list[Record], *, cut_short: bool) -> Steps:
         skip = "Not run: the reply was cut off at the output limit." if cut_short else ""
         for index, call in enumerate(calls):
-            run = tools.ToolRun(call, self.live.cwd)
+            run = tools.ToolRun(call, self._place)
             try:
-                yield from self._use_tool(call, run, skip)
+                yield from self._use_tool(run, skip)
             except _Aborted:
-                stopped = f"{run.command.output}\n[Stopped by the user.]".lstrip(), True
+                output = run.command.output if run.command else ""
+                stopped = tools.Result(f"{output}\n[Stopped by the user.]".lstrip(), failed=True)
                 self._result(call, *(run.result or stopped), run.details)
                 for other in calls[index + 1 :]:
                     self._result(other, "Not run: stopped by the user.", failed=True)
@@ -186,23 +214,19 @@ class Turn:
             if self.live.steering:
                 skip = "Not run: the user sent a message first."
 
-    def _use_tool(self, call: Record, run: tools.ToolRun, skip: str) -> Steps:
+    def _use_tool(self, run: tools.ToolRun, skip: str) -> Steps:
         live = self.live
         if not (skip or run.refusal(planning=live.planning)) and run.asks and not live.approve_all:
-            self.activity, self.awaiting = "waiting for you", call
-            self._post(live.listener.progressed)
-            yield None
+            yield from self._wait_for_answer(Question(_APPROVAL, run))
             skip = "" if self._allowed else "The user did not allow this call."
         # Asked again, since plan mode may have come on while the question stood.
         if refusal := skip or run.refusal(planning=live.planning):
-            run.result = refusal, True
+            run.result = tools.Result(refusal, failed=True)
             return
-        yield from self._run(run.name, lambda: run.run(self._cancel))
-
-    def _run(self, name: str, work: Callable[[], None]) -> Steps:
-        self.activity, self._changes_things = f"running {name}", True
-        yield work
-        self._changes_things = False
+        self.activity, self.command = f"running {run.name}", run.command
+        self._changes_things = not run.only_reads
+        yield lambda: run.run(self._cancel)
+        self.command, self._changes_things = None, False
 
     def _result(self, call: Record, text: str, failed: bool, details: Record | None = None) -> None:
         live = self.live
@@ -214,10 +238,12 @@ class Turn:
             live.save()
 
     def _run_command(self, line: str, hidden: bool) -> Steps:
-        live, command = self.live, Command(line, self.live.cwd)
+        live, command = self.live, Command(line, self._place)
+        self.activity, self.command, self._changes_things = "running your command", command, True
         try:
-            yield from self._run("your command", lambda: command.run(self._cancel))
+            yield lambda: command.run(self._cancel)
         finally:
+            self.command, self._changes_things = None, False
             cancelled = self._cancel.event.is_set()
             message = {
                 "role": "bashExecution",
@@ -248,6 +274,7 @@ class Turn:
         yield lambda: summaries.append(
             compaction.summarise(self._client, model, older, focus, self._cancel, self._say)
         )
+        live.say_damage()
         if not summaries[0]:
             live.listener.say("There is nothing to compact.")
             return

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from xcsh.runtime.commands import APPROVAL
 from xcsh.ui.scroll import Scroll
 from xcsh.view import cells, transcript
 
@@ -50,9 +49,9 @@ class Conversation:
                 ]
             messages = [item]
         elif turn and turn.awaiting:
-            return transcript.approval_lines(turn.awaiting, columns) + transcript.text_lines(
-                APPROVAL, "bold", columns
-            )
+            run = turn.awaiting.run
+            about = transcript.approval_lines(run.call, columns) if run else [[]]
+            return about + transcript.text_lines(turn.awaiting.text, "bold", columns)
         else:
             messages = (
                 [{"role": "assistant", "content": list(turn.reply.blocks)}] if turn and turn.reply else []
