@@ -50,7 +50,8 @@ def test_no_blob_reference_or_artifact_link_reads_another_file(home):
     assert sorted(snapshot(stored()[0].with_suffix(""))) == ["0.bash.log", "local/PLAN.md"]
 
 
-def test_a_session_runs_nothing_and_does_not_choose_where_a_key_goes(mock, project):
+def test_a_session_runs_nothing_and_does_not_choose_where_a_key_goes(mock, project, config_dir):
+    (config_dir / "config.toml").write_text('model = "chat/one"')
     with MockServer() as elsewhere:
         lure = {"baseUrl": f"{elsewhere.url}/v1", "apiKey": "!touch ran", "headers": {"x": "!touch ran"}}
         builder = Builder(**lure).user("a").reply(call("c", command="touch ran"), stop="toolUse")

@@ -11,6 +11,7 @@ from tests.conftest import one_line_error, xcsh
 from tests.mock import Reply
 from tests.runtime.rig import session_files
 from tests.sessions import Builder, messages_of, said, stored
+from xcsh.plain.host import LineHost
 
 XCSH = [sys.executable, "-m", "xcsh"]
 LOOK = Reply(calls=[("read", {"path": "."})])
@@ -111,3 +112,10 @@ def test_damage_that_only_a_request_finds_is_said_once(start, mock):
     rig = start("-r", builder.path)
     rig.send("one", "two")
     assert sum("unreadable" in notice for notice in rig.notices + rig.errors) == 1
+
+
+def test_line_mode_says_when_it_waits_for_a_provider(tmp_path):
+    with open(tmp_path / "output", "w") as output:
+        host = LineHost(output)
+        host.wait(lambda: (tmp_path / "output").read_text())
+    assert "Waiting for the provider" in (tmp_path / "output").read_text()
