@@ -15,7 +15,7 @@ from tests.faults.sabotage import UNHARMED, failure, in_child, intercept, sabota
 from tests.interop import pi
 from tests.session.live import turns
 from tests.sessions import Builder, said, text, version_1
-from xcsh.catalog import housekeeping
+from xcsh.catalog import trash
 from xcsh.cli import keeping, reading  # noqa: F401  (loaded once here, not in each child)
 from xcsh.cli.main import main
 from xcsh.runtime import opening  # noqa: F401
@@ -96,7 +96,7 @@ class Operation:
         if self.verb == "move":
             return [load(str(path)).cwd for path in listed()] == [os.getcwd()]
         if self.verb == "rm":
-            return not listed() and bool(housekeeping.trash())
+            return not listed() and bool(trash.sessions())
         return listed() == [self.path] and not trashed()
 
     def check(self):

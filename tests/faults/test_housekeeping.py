@@ -89,6 +89,7 @@ def test_move_changes_only_the_folder_and_the_cwd(home, project, agent, folder):
 
 
 def test_move_takes_subfolders_but_not_neighbours(home, project):
+    (project / "api").mkdir()
     for cwd in ("old/api", "older"):
         Builder(cwd=home / cwd).user("a").save()
     xcsh("move", home / "old", ".")

@@ -1,1 +1,1 @@
-"""Many session files: where they lie, listing, searching and housekeeping."""
+"""Many session files: where they lie, listing, searching, the trash and relinking."""

@@ -8,7 +8,7 @@ import sys
 from xcsh import files, paths
 from xcsh.catalog import scan
 from xcsh.errors import LockedError, XcshError
-from xcsh.session import locks
+from xcsh.session import dialects, locks, strays
 from xcsh.session.dialects import DIALECTS
 
 TYPE_CHECKING = False
@@ -37,7 +37,21 @@ class HandOff:
         command, self.program = found
         _check_safe(path, os.path.basename(command[0]), is_omp=row.agent == "omp")
         self.arguments = [word.replace("{path}", path) for word in command]
+        self.environment: dict[str, str] = {}
+        if row.agent == "omp":
+            self._choose_profile(dialects.omp_profile(path), command)
+        if not ours:
+            strays.gather(path)
         self.cwd = row.cwd if paths.can_enter(row.cwd) else ""
+
+    def _choose_profile(self, profile: str, command: list[str]) -> None:
+        """Each of oh-my-pi's profiles has its own accounts, and a session belongs on those of its own."""
+        inherited = os.environ.get("OMP_PROFILE") or os.environ.get("PI_PROFILE") or "default"
+        if not profile or profile == inherited == "default":
+            return
+        self.environment["OMP_PROFILE"] = profile  # for a command such as `sh -c`, which passes no flag on
+        if "{path}" in command and not any(word.startswith("--profile") for word in command):
+            self.arguments += ["--profile", profile]
 
     def execute(self) -> NoReturn:
         import signal
@@ -48,9 +62,8 @@ class HandOff:
             print("The session's folder is gone; opening it here.", file=sys.stderr, flush=True)
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and exec would pass that on
         # Should a wrapper script lead back to this program, it finds its own process id there and stops.
-        os.execve(
-            self.program, self.arguments, os.environ | {"PWD": paths.cwd(), "XCSH_HANDOFF": str(os.getpid())}
-        )
+        ours = {"PWD": paths.cwd(), "XCSH_HANDOFF": str(os.getpid())}
+        os.execve(self.program, self.arguments, os.environ | self.environment | ours)
 
 
 def _which(name: str) -> str:

@@ -63,6 +63,11 @@ class Catalog:
         self.unread = {path: found[path] for group in stale.values() for path in group}
         if stale:
             yield from self._update_all(stale, cost, found, scope)
+        if self.problems():
+            from xcsh.catalog.rejoin import rejoin
+
+            if rejoin(self.rows.values()):
+                yield from self.refreshing(scope)
 
     def _update_all(
         self,

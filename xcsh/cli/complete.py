@@ -56,9 +56,9 @@ def _offers(before: list[str], current: str, *, named: bool) -> list[tuple[str, 
 
         offers = [(model.name, "") for model in Registry().available()]
     elif wanted == "DELETED":
-        from xcsh.catalog.housekeeping import trash
+        from xcsh.catalog import trash
 
-        offers = [(row.id, row.name[:40]) for row in trash()]
+        offers = [(row.id, row.name[:40]) for row in trash.sessions()]
     elif not wanted and not options.command:
         offers = [(name, does) for name, (_, _, does) in grammar.COMMANDS.items() if name]
     return [(word, about) for word, about in offers if word.startswith(current) and word.isprintable()]

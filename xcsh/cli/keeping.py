@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from xcsh import paths
-from xcsh.catalog import housekeeping, pins, scan, targets
+from xcsh.catalog import pins, relink, scan, targets, trash
 from xcsh.catalog.listing import Catalog
 from xcsh.catalog.stores import Stores
 from xcsh.cli import printing
@@ -15,9 +15,12 @@ if TYPE_CHECKING:
     from xcsh.catalog.row import Row
     from xcsh.runtime.options import Options
 
+_REASONS_SHOWN = 3
+
 
 def _session(options: Options, target: str) -> Row:
-    return scan.required(printing.path_of(options, target), "")
+    path = printing.path_of(options, target)
+    return scan.required(path, Stores(options.session_dir).owner(path))
 
 
 def run_import(options: Options) -> None:
@@ -52,13 +55,15 @@ run_unpin = run_pin
 def run_rm(options: Options) -> None:
     rows = {row.path: row for row in (_session(options, target) for target in options.words)}
     catalog = Catalog(Stores(options.session_dir))
+    trash.refuse_if_in_use(list(rows.values()))
     for row in rows.values():
-        housekeeping.delete(catalog, row.path)
+        trash.delete(row)
+        catalog.forget(row.path)
         print(f"Moved to the trash: {first_line(row.name, 60)} (xcsh restore {one_line(row.id)})")
 
 
 def run_restore(options: Options) -> None:
-    rows = housekeeping.trash()
+    rows = trash.sessions()
     if options.list:
         for row in rows:
             print(f"{one_line(row.id)}  {first_line(row.name, 60)}  {one_line(row.cwd)}")
@@ -66,7 +71,7 @@ def run_restore(options: Options) -> None:
     if options.words:
         target = options.words[0]
         if targets.is_path(target):
-            rows = [row for row in rows if housekeeping.origin(row.path) == paths.absolute(target)]
+            rows = [row for row in rows if trash.origin(row.path) == paths.absolute(target)]
         else:
             rows = [row for row in rows if row.id == target] or (
                 targets.matching(rows, target) if target else []
@@ -77,9 +82,13 @@ def run_restore(options: Options) -> None:
             raise targets.not_found(target)
     if not rows:
         raise XcshError("The trash is empty.")
-    printing.print_path(housekeeping.restore(rows[0].path))
+    printing.print_path(trash.restore(rows[0].path))
 
 
 def run_move(options: Options) -> None:
-    moved = housekeeping.move(Catalog(Stores(options.session_dir)), *options.words)
-    print(f"Relinked {count(moved, 'session')}.")
+    outcome = relink.move(Catalog(Stores(options.session_dir)), *options.words)
+    for reason in outcome.left_alone[:_REASONS_SHOWN]:
+        printing.warn(f"Left alone: {reason}.")
+    if more := len(outcome.left_alone[_REASONS_SHOWN:]):
+        printing.warn(f"Left alone: {count(more, 'more folder')}.")
+    print(f"Relinked {count(outcome.relinked, 'session')}.")

@@ -60,13 +60,14 @@ def _dispatch(arguments: list[str]) -> int:
         "--resume"
     ]:
         raise XcshError("The hand-off command leads back to this program; set handoff.xcsh in config.toml.")
-    from xcsh import __version__
+    from xcsh import __version__, terminal
     from xcsh.cli import grammar
 
     options = grammar.parse(arguments)
     if options.help or options.version:
         print(grammar.help_text(options.command) if options.help else f"xcsh {__version__}")
         return 0
+    terminal.exit_on_signals()  # or a draft of the file being written would stay behind
     name = next(name for name, commands in _MODULES.items() if options.command in commands)
     module = __import__(f"xcsh.cli.{name}", fromlist=[""])
     return getattr(module, f"run_{options.command or 'session'}")(options) or 0

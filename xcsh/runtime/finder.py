@@ -274,12 +274,13 @@ class Finder:
         self._act(action)
 
     def delete(self, row: Row, how_to_undo: str) -> None:
-        from xcsh.catalog import housekeeping
+        from xcsh.catalog import trash
 
         def action() -> str:
             if row.path == self.current:
                 raise XcshError("This is the live session; switch to another before deleting it.")
-            self._trashed.append(housekeeping.delete(self.catalog, row.path))
+            self._trashed.append(trash.delete(row))
+            self.catalog.forget(row.path)
             self.hits = [hit for hit in self.hits if hit.row is not row]  # now, however slow the next search
             self.move(0)
             return f"Moved to the trash; {how_to_undo}: {row.name}"
@@ -287,12 +288,12 @@ class Finder:
         self._act(action)
 
     def undo(self) -> None:
-        from xcsh.catalog import housekeeping
+        from xcsh.catalog import trash
 
         def action() -> str:
             if not self._trashed:
                 return "Nothing to undo here; xcsh restore brings back older ones."
-            self._held = housekeeping.restore(self._trashed.pop())
+            self._held = trash.restore(self._trashed.pop())
             return "Restored."
 
         self._act(action)

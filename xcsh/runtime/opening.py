@@ -206,11 +206,11 @@ class Opener:
     def _nothing_to_continue(self) -> Plan:
         import shlex
 
-        from xcsh.catalog import housekeeping
+        from xcsh.catalog import relink
         from xcsh.catalog.listing import Catalog
 
         catalog = Catalog(self.stores)
-        rows, related = housekeeping.stranded(catalog, self.project)
+        rows, related = relink.stranded(catalog, self.project)
         note = "New session: this project has none to continue."
         if not rows:
             return self.new(note)
@@ -223,7 +223,7 @@ class Opener:
             if answer is None:
                 raise NothingChosenError
             if answer == 1:
-                housekeeping.move(catalog, old, self.cwd)
+                relink.move(catalog, old, self.cwd)
                 return self.continued()
             if answer == 2:
                 return self.fork(rows[0].path)

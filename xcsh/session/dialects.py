@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 
 from xcsh import files, paths
@@ -34,6 +35,7 @@ DIALECTS = {
     "pi": Dialect("pi", "--session", omp_layout=False),
     "omp": Dialect("omp", "--resume", omp_layout=True),
 }
+PROCESS_NAMES = {"pi": "pi", "pi-rpc": "pi", "omp": "omp"}
 
 
 def agent_dirs() -> dict[str, str]:
@@ -53,6 +55,38 @@ def store_roots() -> dict[str, str]:
         if os.path.isdir(f"{folder}/sessions"):
             roots.setdefault(os.path.realpath(f"{folder}/sessions"), name)
     return roots
+
+
+def links_in_stores() -> dict[str, str]:
+    """The symlinks that are project folders or sessions in a store, by the real path that each leads to."""
+    links = {}
+    for root in store_roots():
+        for folder in (f"{root}/{name}" for name in files.names_in(root)):
+            if os.path.islink(folder):
+                links[os.path.realpath(folder)] = folder
+            with contextlib.suppress(OSError), os.scandir(folder) as entries:
+                links.update({os.path.realpath(entry): entry.path for entry in entries if entry.is_symlink()})
+    return links
+
+
+def as_stored(path: str, links: dict[str, str]) -> str:
+    """The path by which an agent finds the session whose real path this is."""
+    folder, name = os.path.split(path)
+    if os.path.dirname(links.get(folder, "")) == os.path.dirname(folder):  # a second name in the same store
+        return path
+    return links.get(path) or os.path.join(links.get(folder, folder), name)
+
+
+def omp_profile(path: str) -> str:
+    """The oh-my-pi profile whose store holds a session: "default" for the usual one, and "" if none does."""
+    stored = as_stored(path, links_in_stores())
+    for folder in DIALECTS["omp"].agent_dirs():
+        if any(
+            paths.within(stored, os.path.realpath(f"{folder}/{store}")) for store in ("sessions", "archive")
+        ):
+            parent, name = os.path.split(folder.removesuffix("/agent"))
+            return name if parent.endswith("omp/profiles") else "default"
+    return ""
 
 
 def pi_agent_dir() -> str:

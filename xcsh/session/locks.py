@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 import errno
 import fcntl
 import os
-import stat
 import time
+from collections.abc import Iterator
 
 from xcsh import files
 from xcsh.errors import LockedError, XcshError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
+from xcsh.session import running
 
 
 def acquire(path: str) -> int:
@@ -33,6 +31,15 @@ def acquire(path: str) -> int:
             raise
         os.close(fd)
     raise LockedError
+
+
+@contextlib.contextmanager
+def held(path: str) -> Iterator[None]:
+    lock = acquire(path)
+    try:
+        yield
+    finally:
+        os.close(lock)
 
 
 def is_held(path: str) -> bool:
@@ -81,36 +88,17 @@ class OmpLock:
             return False
 
 
-def _other_processes() -> Iterator[str]:
-    """Empty on a system without Linux's /proc."""
-    return (f"/proc/{pid}" for pid in files.names_in("/proc") if pid.isdigit() and int(pid) != os.getpid())
+def refuse_if_open(*paths: str) -> None:
+    """Raise if another process has one open for writing, and so would go on writing to a replaced file."""
+    open_files = running.files_open_for_writing()
+    for path in paths:
+        if os.path.realpath(path) in open_files:
+            raise XcshError(f"Another program has {path} open; close it there first.")
 
 
-def _open_elsewhere(path: str) -> bool:
-    """Whether another process has the file open for writing, and so would go on writing to a replaced one."""
-    real = os.path.realpath(path)
-    for process in _other_processes():
-        for link in (f"{process}/fd/{fd}" for fd in files.names_in(f"{process}/fd")):
-            try:
-                if os.readlink(link) == real and os.lstat(link).st_mode & stat.S_IWUSR:
-                    return True
-            except OSError:
-                continue
-    return False
-
-
-def refuse_if_open(path: str) -> None:
-    if _open_elsewhere(path):
-        raise XcshError(f"Another program has {path} open; close it there first.")
-
-
-def agent_running_in(folders: set[str]) -> str:
-    """The name of an agent at work in one of these folders. pi holds no file open, so only this shows it."""
-    for process in _other_processes():
-        try:
-            name = files.read_text(f"{process}/comm").strip()
-            if name in ("pi", "omp") and os.readlink(f"{process}/cwd").removesuffix(" (deleted)") in folders:
-                return name
-        except OSError:
-            continue
-    return ""
+def refuse_if_any_open(paths: list[str]) -> None:
+    """The same, for files whose locks this xcsh has not taken yet."""
+    for path in paths:
+        if is_held(path):
+            raise XcshError(f"{path} is open in another xcsh; close it there first.")
+    refuse_if_open(*paths)

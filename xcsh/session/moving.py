@@ -6,19 +6,25 @@ import errno
 import os
 
 from xcsh import files, trees
-from xcsh.session import copy
-from xcsh.session.tree import artifacts_dir
+from xcsh.session import copy, rewrite
 
 
-def move(source: str, target: str) -> str:
-    """Returns where the file now is: at `target`, or if that is another file, at a free name beside it."""
-    if source == target:
-        return target
-    if os.path.lexists(target) and not files.same_bytes(source, target):
-        target = copy.free_path(target.removesuffix(".jsonl"))
+def move(source: str, target: str, artifacts: str) -> str:
+    """Move a session with its backups, and the folder `artifacts` if there is one.
+
+    Returns where the file now is: at `target`, or if that is another file, at a free name beside it.
+    """
+    if os.path.realpath(target) == source:
+        return source
+    stem = target.removesuffix(".jsonl")
+    has_artifacts = os.path.lexists(artifacts)
+    taken = os.path.lexists(target) and not files.same_bytes(source, target)
+    if taken or (has_artifacts and os.path.isfile(stem)):
+        target = copy.free_path(stem)
     files.make_dirs(os.path.dirname(target))
-    old, new = artifacts_dir(source), artifacts_dir(target)
-    copied = trees.replicate(old, new) if new and os.path.lexists(old) else []
+    copied = trees.replicate(artifacts, target.removesuffix(".jsonl")) if has_artifacts else []
+    for backup in rewrite.originals(source):
+        copied += trees.replicate(backup, target + backup.removeprefix(source))
     _move_file(source, target)
     trees.remove(copied)
     return target

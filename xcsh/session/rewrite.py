@@ -50,3 +50,15 @@ def keep_original(path: str, tag: str) -> str:
         with open(path, "rb", opener=files.open_regular) as file:
             files.publish(backup, files.chunks_of(file))
     return backup
+
+
+def originals(path: str) -> list[str]:
+    """The copies that `keep_original` has made of a file."""
+    found = []
+    for tag in ("v1", "v2", "damaged"):
+        backup, number = f"{path}-{tag}.bak", 0
+        while os.path.isfile(backup):
+            found.append(backup)
+            number += 1
+            backup = f"{path}-{tag}-{number}.bak"
+    return found

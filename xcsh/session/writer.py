@@ -6,7 +6,7 @@ import os
 
 from xcsh import files
 from xcsh.errors import NotASessionError
-from xcsh.session import copy, locks, records, rewrite
+from xcsh.session import copy, locks, records, rewrite, strays
 from xcsh.session.load import load
 from xcsh.session.tree import VERSION, Entry, Session
 from xcsh.text import count
@@ -33,7 +33,11 @@ class Writer:
         self._spare_folder = spare_folder
         self._unsaved: list[Entry] = []
         self._wrote = False
-        self._lock = locks.acquire(session.path) if persist and session.stamp else None
+        self._lock: int | None = None
+        if persist and session.stamp:
+            if strays.gather(session.path):
+                self.session = load(session.path)
+            self._lock = locks.acquire(session.path)
 
     def __enter__(self) -> Writer:
         return self

@@ -1,0 +1,59 @@
+"""A session of oh-my-pi is handed off on the accounts of the profile that it belongs to."""
+
+import json
+import os
+
+import pytest
+
+from tests.conftest import xcsh
+from tests.sessions import Builder
+
+WORK = ".omp/profiles/work/agent"
+
+
+@pytest.fixture
+def hand_off(home, monkeypatch):
+    """Returns what a stand-in for oh-my-pi gets: its profile variable, and its arguments."""
+    (home / "bin").mkdir()
+    (home / "bin/omp").write_text('#!/bin/sh\necho "[$OMP_PROFILE]" "$@"\n')
+    (home / "bin/omp").chmod(0o700)
+    monkeypatch.setenv("PATH", f"{home}/bin:{os.environ['PATH']}")
+
+    def hand_off(agent_dir):
+        path = Builder("omp").user("a").save(home / agent_dir / "sessions/-shop/s.jsonl")
+        return xcsh("open", path).stdout.strip().replace(str(path.resolve()), "PATH")
+
+    return hand_off
+
+
+@pytest.mark.parametrize("agent_dir", [WORK, ".local/share/omp/profiles/work"])
+def test_a_profiles_session_opens_in_that_profile(hand_off, agent_dir):
+    assert hand_off(agent_dir) == "[work] --resume PATH --profile work"
+
+
+@pytest.mark.parametrize("link", ["", "sessions", "sessions/-shop"])
+def test_a_profile_is_known_through_a_symlink(hand_off, home, link):
+    (home / "synced").mkdir()
+    (home / WORK / link).parent.mkdir(parents=True)
+    (home / WORK / link).symlink_to(home / "synced")
+    assert hand_off(WORK).endswith("--profile work")
+
+
+@pytest.mark.parametrize("agent_dir", [".omp/agent", ".local/share/omp"])
+def test_a_default_session_does_not_open_in_the_shells_profile(hand_off, monkeypatch, agent_dir):
+    assert hand_off(agent_dir) == "[] --resume PATH"
+    monkeypatch.setenv("PI_PROFILE", "work")
+    assert hand_off(agent_dir) == "[default] --resume PATH --profile default"
+
+
+@pytest.mark.parametrize(
+    ("command", "gets"),
+    [
+        (["omp", "-r", "{path}"], "[work] -r PATH --profile work"),
+        (["sh", "-c", "omp -r {path}"], "[work] -r PATH"),
+        (["omp", "--profile=mine", "-r", "{path}"], "[work] --profile=mine -r PATH"),
+    ],
+)
+def test_a_users_own_command_gets_the_profile_too(hand_off, config_dir, command, gets):
+    (config_dir / "config.toml").write_text(f"[handoff]\nomp = {json.dumps(command)}\n")
+    assert hand_off(WORK) == gets
