@@ -20,7 +20,7 @@ def shown(path):
     return said(xcsh_json("show", path)["messages"])
 
 
-@pytest.mark.parametrize("content", [b'{"a":1}\n', Builder(cwd="/").chat("a", "b").bytes()[1:]], ids=len)
+@pytest.mark.parametrize("content", [b'{"type":"sess', Builder(cwd="/").chat("a", "b").bytes()[1:]], ids=len)
 def test_a_file_without_a_header_is_untouched_until_recovery_is_asked_for(mock, project, content):
     (project / "s.jsonl").write_bytes(content)
     assert "--recover" in one_line_error(xcsh("-r", "s.jsonl", "-p", "hi"))

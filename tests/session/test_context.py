@@ -43,11 +43,6 @@ def test_a_system_message_leads_the_summary_and_kept_ones_go():
     ]
 
 
-def test_a_remote_compaction_keeps_its_range_as_xcsh_cannot_replay_the_replacement():
-    remote = {"openaiRemoteCompaction": {"provider": "openai", "replacementHistory": [{}]}}
-    assert turns(compact(Builder("omp").chat("a", "b"), 1, preserveData=remote)) == ["sum", "b"]
-
-
 def test_the_last_edit_of_a_message_wins():
     builder = Builder().chat("a", "b", "c").add("context_edit", targetId="e0000000", replacement=None)
     for index, content in ((1, "first"), (1, "second"), (2, None)):

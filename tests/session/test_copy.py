@@ -9,7 +9,7 @@ import pytest
 from tests.conftest import xcsh
 from tests.session.live import opened, snapshot, turns, with_artifacts
 from tests.sessions import Builder, messages_of, records_of, stored, version_1
-from xcsh.session import blobs, copy
+from xcsh.session import blobs, copy, recovery
 from xcsh.session.load import load
 
 IMAGE = b"\x89PNG" * 300
@@ -94,7 +94,7 @@ def test_a_copy_never_adopts_the_artifacts_that_another_left(home):
 def test_recovery_carries_entries_over_and_keeps_the_old_bytes(home):
     builder = Builder().chat("a", "b", "c")
     builder.save().write_bytes(builder.bytes()[1:])
-    backup = copy.recover(str(builder.path), "/here")
+    backup = recovery.recover(str(builder.path), "/here").backup
     assert (home / backup).read_bytes() == builder.bytes()[1:]
     assert (turns(builder.path), load(str(builder.path)).damage) == (["a", "b", "c"], "")
 
@@ -102,4 +102,4 @@ def test_recovery_carries_entries_over_and_keeps_the_old_bytes(home):
 def test_recovery_of_an_empty_or_missing_file_needs_no_backup(home):
     (home / "empty.jsonl").touch()
     for path in (f"{home}/empty.jsonl", f"{home}/new/missing.jsonl"):
-        assert (copy.recover(path, "/here"), load(path).cwd) == ("", "/here")
+        assert (recovery.recover(path, "/here").backup, load(path).cwd) == ("", "/here")

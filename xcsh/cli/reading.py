@@ -103,9 +103,11 @@ def _reading(options: Options, write: Callable[[Session, Options], None]) -> Non
     from xcsh.session.load import load
 
     session = load(printing.path_of(options, options.words[0]))
-    write(session, options)
-    sys.stdout.flush()
-    printing.warn(session.damage)  # damage within a message is known only once that has been read
+    try:
+        write(session, options)
+        sys.stdout.flush()
+    finally:  # `| head` ends the writing early
+        printing.warn(session.damage)  # damage within a message is known only once that has been read
 
 
 def run_show(options: Options) -> None:

@@ -9,7 +9,8 @@ from xcsh.catalog import bookmarks, scan
 from xcsh.catalog.stores import Project, Stores
 from xcsh.errors import LockedError, NotASessionError, XcshError
 from xcsh.runtime.choosing import NothingChosenError
-from xcsh.session import copy
+from xcsh.runtime.damage import watch_damage
+from xcsh.session import copy, recovery
 from xcsh.session.load import load
 from xcsh.session.records import read_header
 from xcsh.session.tree import Session
@@ -120,7 +121,8 @@ class Opener:
             branches = (
                 elsewhere and f"{count(elsewhere, 'turn')} on another branch; /tree shows every branch."
             )
-            return Prepared(writer, cwd, *notes, session.damage, branches or "", "Resumed session")
+            damage = watch_damage(session, self.host)
+            return Prepared(writer, cwd, *notes, damage, branches or "", "Resumed session")
 
         return Plan("resume", path, prepare)
 
@@ -130,7 +132,8 @@ class Opener:
         if self._ask(f"{refusal}.", answers, refusal, f"use --fork {session.id}") == 0:
             return self._forked(session, cwd)
         writer = Writer(session, "", persist=False)
-        return Prepared(writer, cwd, session.damage, "Opened for reading only", read_only=True)
+        damage = watch_damage(session, self.host)
+        return Prepared(writer, cwd, damage, "Opened for reading only", read_only=True)
 
     def path(self, path: str) -> Plan:
         """A path opens directly, in its own folder if that exists."""
@@ -157,6 +160,8 @@ class Opener:
         except FileNotFoundError:
             problem, offer = f"{path} does not exist", "Start a new session at that path"
         except NotASessionError as error:
+            if not recovery.can_recover(path):
+                raise
             problem, offer = (
                 str(error).rstrip("."),
                 "Recover what can be read, and keep the old file beside it",
@@ -166,8 +171,11 @@ class Opener:
         return True
 
     def _recover(self, path: str) -> str:
-        backup = copy.recover(path, self.cwd)
-        return f"Recovered; the old bytes are in {backup}" if backup else f"Started a new session at {path}"
+        backup, lost_lines = recovery.recover(path, self.cwd)
+        if not backup:
+            return f"Started a new session at {path}"
+        lost = f", but for {count(lost_lines, 'unreadable line')}" if lost_lines else ""
+        return f"Recovered{lost}; the old bytes are in {backup}"
 
     def chosen(self, path: str, cwd: str, name: str) -> Plan:
         """A session found by id, by name or in the picker, which may belong to another project."""

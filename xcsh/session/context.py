@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from xcsh.fields import mapping, records, string, text_block
-from xcsh.session.tree import last
+from collections.abc import Iterator
+
+from xcsh.fields import Record, mapping, records, string, text_block
+from xcsh.session.tree import Entry, Session, last
 from xcsh.text import parse_time
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from xcsh.fields import Record
-    from xcsh.session.tree import Entry, Session
+CLEAR_KIND = "xcsh-clear"
 
 _SPEAKING = {"message", "custom_message", "branch_summary"}
 _EDITABLE = ("user", "assistant", "toolResult", "custom")
@@ -27,13 +24,10 @@ class Context:
         level, mode = last(settings, "thinking_level_change"), last(settings, "mode_change")
         self.thinking = (string(level.record.get("thinkingLevel")) or "off") if level else None
         self.mode = (string(mode.record.get("mode")) if mode else "") or "none"
-        self.model = _model(self.branch)
+        self.models = models(self.branch, session)
+        self.model = self.models[0] if self.models else None
         self.todos = _todos(self.branch)
-        self.entries = (
-            [entry for entry in self.branch if entry.kind in _SPEAKING or entry.kind == "compaction"]
-            if whole
-            else _selected(self.branch)
-        )
+        self.entries = _everything(self.branch) if whole else _selected(self.branch, session)
         edits = [entry.record for entry in settings if entry.kind == "context_edit" and not whole]
         self._edits = {string(edit.get("targetId")): edit.get("replacement") for edit in edits}
 
@@ -57,24 +51,63 @@ class Context:
         return [{**m, "content": content} if m.get("role") in _EDITABLE else m for m in messages]
 
 
-def _selected(branch: list[Entry]) -> list[Entry]:
+def _everything(branch: list[Entry]) -> list[Entry]:
+    return [
+        entry
+        for entry in branch
+        if entry.kind in _SPEAKING or (entry.kind == "compaction" and not stands_for_clear(entry))
+    ]
+
+
+def _selected(branch: list[Entry], session: Session) -> list[Entry]:
     """The entries that the last compaction or `/clear` leaves, in the order the model reads them."""
-    first: list[Entry] = []
-    cuts = [index for index, entry in enumerate(branch) if entry.kind in ("compaction", "reset_boundary")]
-    rest = branch[cuts[-1] + 1 :] if cuts else branch
-    resets = [index for index in cuts if branch[index].kind == "reset_boundary"]
-    since_reset = branch[resets[-1] + 1 :] if resets else branch
-    if cuts and (cut := branch[cuts[-1]]).kind == "compaction":
-        before = since_reset[: -len(rest) - 1]
-        kept_id = cut.record.get("firstKeptEntryId")
-        start = next((index for index, entry in enumerate(before) if entry.id == kept_id), len(before))
-        kept = [entry for entry in before[start:] if entry.role != "system"]
-        if mapping(cut.record.get("details")).get("kind") == "experimental-context-rollover":
-            request = [entry for entry in before if entry.role == "user"][-1:]
-            kept = [entry for entry in request if entry not in kept] + kept
-        first, rest = [cut], kept + rest
-    notes = [entry for entry in since_reset if _is_custom(entry, "experimental_context_notes")]
-    return notes[-1:] + first + [entry for entry in rest if entry.kind in _SPEAKING]
+    if reset := last(branch, "reset_boundary"):
+        branch = branch[branch.index(reset) + 1 :]
+    notes = [entry for entry in branch if _is_custom(entry, "experimental_context_notes")][-1:]
+    cuts = [entry for entry in branch if entry.kind == "compaction" and not is_stub(entry)]
+    if not cuts:
+        return notes + [entry for entry in branch if entry.kind in _SPEAKING]
+    cut = cuts[-1]
+    position = branch.index(cut)
+    kept = [entry for entry in kept_by(cut, session) if entry.role != "system"]
+    if is_rollover(cut):
+        request = [entry for entry in branch[:position] if entry.role == "user"][-1:]
+        kept = [entry for entry in request if entry not in kept] + kept
+    return [*notes, cut, *(entry for entry in kept + branch[position:] if entry.kind in _SPEAKING)]
+
+
+def kept_by(compaction: Entry, session: Session) -> list[Entry]:
+    """The entries before a compaction that the model still gets word for word."""
+    first = string(compaction.record.get("firstKeptEntryId"))
+    # A provider's own compaction names the last entry that it covers instead.
+    covered = "" if first else string(compaction.record.get("providerReplayThroughEntryId"))
+    kept, entry = [], compaction
+    while entry.id != first and entry.parent != covered:
+        if entry.parent is None or session.entries[entry.parent].kind == "reset_boundary":
+            return []
+        entry = session.entries[entry.parent]
+        kept.append(entry)
+    return kept[::-1]
+
+
+def is_stub(compaction: Entry) -> bool:
+    """Whether the summary only points to history in a form that xcsh cannot replay.
+
+    That is a provider's encrypted state, or an archive drawn as pictures. The turns themselves are still in
+    the file, so such a compaction counts as absent.
+    """
+    preserved = mapping(compaction.record.get("preserveData"))
+    return bool(preserved.get("openaiRemoteCompaction") or preserved.get("snapcompact"))
+
+
+def is_rollover(compaction: Entry) -> bool:
+    """Whether the agent's own notes and the last request take the place of a summary."""
+    return mapping(compaction.record.get("details")).get("kind") == "experimental-context-rollover"
+
+
+def stands_for_clear(entry: Entry) -> bool:
+    """Whether this is the compaction by which a copy tells pi of the `/clear` that follows."""
+    return entry.kind == "compaction" and mapping(entry.record.get("details")).get("kind") == CLEAR_KIND
 
 
 def _messages(record: Record) -> list[Record]:
@@ -112,25 +145,37 @@ def _is_custom(entry: Entry, custom_type: str) -> bool:
     return entry.kind == "custom" and entry.record.get("customType") == custom_type
 
 
-def chosen_model(entry: Entry) -> tuple[str, str]:
-    """Provider and model id of a `model_change` for the default role, in any agent's spelling."""
-    if entry.kind != "model_change" or entry.record.get("role") not in (None, "default"):
-        return "", ""
-    provider, _, model = string(entry.record.get("model")).partition("/")
-    if model:
-        return provider, model
-    return string(entry.record.get("provider")), string(entry.record.get("modelId"))
+def named_model(entry: Entry) -> str:
+    """The `provider/id` of a reply or of a `model_change`, in any agent's spelling; else ""."""
+    if entry.role == "assistant":
+        provider, model = string(entry.message.get("provider")), string(entry.message.get("model"))
+    elif entry.kind == "model_change":
+        provider, _, model = string(entry.record.get("model")).partition("/")
+        if not model:
+            provider, model = string(entry.record.get("provider")), string(entry.record.get("modelId"))
+    else:
+        return ""
+    return f"{provider}/{model}" if provider and model else ""
 
 
-def _model(branch: list[Entry]) -> str | None:
-    for entry in reversed(branch):
-        if entry.role == "assistant":
-            provider, model = string(entry.message.get("provider")), string(entry.message.get("model"))
-        else:
-            provider, model = chosen_model(entry)
-        if provider and model:
-            return f"{provider}/{model}"
-    return None
+def chosen_model(entry: Entry) -> str:
+    """The model of a `model_change` for the default role; else ""."""
+    is_choice = entry.kind == "model_change" and entry.record.get("role") in (None, "default")
+    return named_model(entry) if is_choice else ""
+
+
+def models(branch: list[Entry], session: Session) -> list[str]:
+    """The models on which the session's own agent would resume the branch, in the order it tries them."""
+    for_role = default = ""
+    if session.traits.keeps_chosen_model:
+        change = last(branch, "model_change")
+        if change and change.record.get("role") != "fallback":
+            for_role = named_model(change)
+        default = next(filter(None, map(chosen_model, reversed(branch))), "")
+    if not default:
+        used = (named_model(e) if e.role == "assistant" else chosen_model(e) for e in reversed(branch))
+        default = next(filter(None, used), "")
+    return [model for model in dict.fromkeys((for_role, default)) if model]
 
 
 def _todos(branch: list[Entry]) -> list[Record]:

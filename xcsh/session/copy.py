@@ -1,21 +1,16 @@
-"""New session files made from old ones: fork, import and recovery. The source's bytes are always kept."""
+"""New session files made from old ones: forks and imports. The source's bytes are always kept."""
 
 from __future__ import annotations
 
 import os
 import stat
+from collections.abc import Iterable
 
 from xcsh import files
 from xcsh.fields import string
-from xcsh.session import blobs, records, rewrite
-from xcsh.session.context import chosen_model
-from xcsh.session.load import recoverable
+from xcsh.session import context, portable
 from xcsh.session.tree import Entry, Session, artifacts_dir
 from xcsh.text import iso_time, parse_time
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
 
 # Header fields that describe the source file rather than the conversation.
 _NOT_COPIED = {
@@ -47,7 +42,9 @@ def fork(source: Session, cwd: str, entries: Iterable[Entry]) -> Session:
     copy = Session.new(cwd)
     copy.header.update(extra, **({"parentSession": source.path} if source.path else {}))
     for entry in entries:
-        copy.add(_portable(entry, source.path))
+        for translation in portable.translated(entry, source):
+            copy.add(translation)
+    _keep_model(copy, source)
     labels = copy.labels
     for target, label in source.labels.items():
         if target in copy.entries and labels.get(target, "") != label:
@@ -72,14 +69,16 @@ def take_identity(copy: Session, source: Session) -> None:
     copy.header.update({key: source.header[key] for key in kept if key in source.header})
 
 
-def _portable(entry: Entry, source_path: str) -> Entry:
-    entry.read()  # a damaged line is swapped for a link that keeps the chain whole
-    provider, model = chosen_model(entry)
-    if provider and model:
-        return entry.changed(model=f"{provider}/{model}", provider=provider, modelId=model)
-    if blobs.PREFIX.encode() in entry.line:
-        return Entry.of(blobs.inlined(entry.read(), source_path))
-    return entry
+def _keep_model(copy: Session, source: Session) -> None:
+    """pi resumes on whichever model was named last, so the one that the source is on must be that."""
+    branch = copy.branch(copy.leaf)
+    wanted = context.models(branch, source)
+    last = next((entry for entry in reversed(branch) if context.named_model(entry)), None)
+    if not (wanted and last):
+        return
+    understood = context.named_model(last) if last.role == "assistant" else context.chosen_model(last)
+    if understood != wanted[0]:
+        copy.append("model_change", **portable.model_fields(wanted[0]))
 
 
 def save(session: Session, folder: str, artifacts_of: str = "") -> None:
@@ -115,17 +114,3 @@ def remove(path: str) -> None:
 
     files.discard(path)
     shutil.rmtree(artifacts_dir(path), ignore_errors=True)
-
-
-def recover(path: str, cwd: str) -> str:
-    """Make a session at exactly `path` from what parses there. Returns where the old bytes went, if any."""
-    if not os.path.lexists(path):
-        files.publish(path, Session.new(cwd).lines())
-        return ""
-    path = os.path.realpath(path)
-    before = os.stat(path)
-    with open(path, "rb", opener=files.open_regular) as file:
-        session = recoverable(records.lines(file, path), cwd)
-    backup = rewrite.keep_original(path, "damaged") if before.st_size else ""
-    rewrite.replace(path, session.lines(), files.stamp(before))
-    return backup

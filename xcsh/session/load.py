@@ -3,17 +3,12 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 
 from xcsh import files
-from xcsh.fields import integer, mapping, string
+from xcsh.fields import Record, integer, mapping, string
 from xcsh.session import records
 from xcsh.session.tree import Entry, Session
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from xcsh.fields import Record
 
 
 def load(path: str) -> Session:
@@ -39,7 +34,8 @@ def build(session: Session, lines: list[bytes], *, lazily: bool) -> Session:
         if lazily and index < last_index and (shape := records.peek(line)):
             entry_id, parent, tool = shape
             role, name = ("toolResult", tool.decode()) if tool else ("assistant", "")
-            entry = session.add(Entry(entry_id.decode(), parent.decode(), "message", role, name, line))
+            entry = _add(session, Entry(entry_id.decode(), parent.decode(), "message", role, name, line))
+            entry.alarm = session.alarm
             if session.rescued:
                 session.rescued.discard(entry.id)
             position += 1
@@ -56,13 +52,21 @@ def build(session: Session, lines: list[bytes], *, lazily: bool) -> Session:
             if record.get("type") in ("session", "title"):
                 continue
             current = _upgrade(record, version, position, session.leaf)
-            entry = session.add(Entry.of(current, line if current is whole else b""))
+            entry = _add(session, Entry.of(current, line if current is whole else b""))
             if version > 1 and (whole is None or record.get("id") != entry.id):
                 session.rescued.add(entry.id)
             else:
                 session.rescued.discard(entry.id)
     _mend_links(session)
     return session
+
+
+def _add(session: Session, entry: Entry) -> Entry:
+    """A line that is merely there twice, or a rescued entry that was written again, loses nothing."""
+    earlier = session.entries.get(entry.id)
+    if earlier and entry.id not in session.rescued and earlier.read() != entry.read():
+        session.reused_ids += 1
+    return session.add(entry)
 
 
 def _upgrade(record: Record, version: int, position: int, previous: str | None) -> Record:
@@ -79,26 +83,43 @@ def _upgrade(record: Record, version: int, position: int, previous: str | None) 
 
 def _mend_links(session: Session) -> None:
     """Hang an entry whose parent is missing, or is its own descendant, on the entry before it."""
+    positions = {entry_id: position for position, entry_id in enumerate(session.entries)}
     rooted: set[str | None] = {None}
     previous = None
     for entry in list(session.entries.values()):
         if entry.parent not in rooted and entry.id not in rooted:
-            _root(session, entry, rooted, previous)
+            loose = _loose_above(session, entry, rooted)
+            # In the order of the file, so that the last of a circle has all the others above it.
+            _chain(session, sorted(loose, key=positions.__getitem__), previous)
         rooted.add(entry.id)
         previous = entry.id
 
 
-def _root(session: Session, entry: Entry, rooted: set[str | None], previous: str | None) -> None:
-    """An entry may precede its parent in the file, so climb to where the chain really breaks, if it does."""
-    seen = {entry.id}
+def _loose_above(session: Session, entry: Entry, rooted: set[str | None]) -> list[str]:
+    """The id at which the chain above an entry breaks, or those of the circle that it ends in.
+
+    An entry may precede its parent in the file, so there may be none. All on the way join `rooted`.
+    """
+    climbed, loose = {entry.id: 0}, []
     while entry.parent not in rooted:
-        if entry.parent in seen or entry.parent not in session.entries:
-            session.entries[entry.id] = entry.changed(parentId=previous)
-            session.broken_links += 1
+        if entry.parent not in session.entries:
+            loose = [entry.id]
+            break
+        if entry.parent in climbed:
+            loose = list(climbed)[climbed[entry.parent] :]
             break
         entry = session.entries[entry.parent]
-        seen.add(entry.id)
-    rooted.update(seen)
+        climbed[entry.id] = len(climbed)
+    rooted.update(climbed)
+    return loose
+
+
+def _chain(session: Session, ids: list[str], parent: str | None) -> None:
+    for entry_id in ids:
+        if session.entries[entry_id].parent != parent:
+            session.entries[entry_id] = session.entries[entry_id].changed(parentId=parent)
+            session.broken_links += 1
+        parent = entry_id
 
 
 def recoverable(lines: Iterable[bytes], cwd: str) -> Session:

@@ -29,6 +29,12 @@ _BULKY = re.compile(
     rb'(?:"assistant","content":\[|"toolResult","toolCallId":"[^"\\]*","toolName":"([\w-]+)",)'
 ).match
 
+_OTHER_ENCODINGS = {
+    (b"\xff\xfe", b"\xfe\xff"): "it is UTF-16, and sessions are UTF-8",
+    (b"\x1f\x8b",): "it is compressed; unpack it with gunzip",
+    (b"\x28\xb5\x2f\xfd",): "it is compressed; unpack it with unzstd",
+}
+
 # JSON may hold these raw, but line splitters, terminals or UTF-8 itself cannot.
 _UNSAFE = r"[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 
@@ -113,9 +119,13 @@ def read_header(file: BinaryIO, path: str) -> tuple[Record, Record | None]:
         if record.get("type") != "title" or slot:
             break
         slot = record
-    if line.startswith((b"\xff\xfe", b"\xfe\xff")):
-        raise NotASessionError(f"{path} is not a session: it is UTF-16, and sessions are UTF-8.")
-    raise NotASessionError(f"{path} is not a session: its first line is no session header.")
+    why = other_encoding(line) or "its first line is no session header"
+    raise NotASessionError(f"{path} is not a session: {why}.")
+
+
+def other_encoding(start: bytes) -> str:
+    """What a file that starts so is, if that is not plain UTF-8."""
+    return next((what for marks, what in _OTHER_ENCODINGS.items() if start.startswith(marks)), "")
 
 
 def encode(value: object) -> bytes:

@@ -4,24 +4,27 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Callable, Iterable
 
 from xcsh import files
-from xcsh.fields import integer, mapping, string
-from xcsh.session import dialects, records
+from xcsh.fields import Record, integer, mapping, string
+from xcsh.session import artifacts, dialects, records
+from xcsh.session.traits import Traits, traits_of
 from xcsh.text import count, iso_time
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from xcsh.fields import Record
 
 VERSION = 3
 _DAMAGED = "(damaged)"
 
 
+class DamageAlarm:
+    """Rings, in the thread that reads, when a line that looked whole at loading proves damaged."""
+
+    def __init__(self) -> None:
+        self.ring: Callable[[], None] = lambda: None
+
+
 class Entry:
-    __slots__ = ("id", "parent", "kind", "role", "tool", "_line", "_record")
+    __slots__ = ("id", "parent", "kind", "role", "tool", "alarm", "_line", "_record")
 
     def __init__(self, id: str, parent: str | None, kind: str, role: str, tool: str, line: bytes) -> None:
         self.id = id
@@ -29,6 +32,7 @@ class Entry:
         self.kind = kind
         self.role = role
         self.tool = tool
+        self.alarm: DamageAlarm | None = None
         self._line = line
         self._record: Record | None = None
 
@@ -51,6 +55,8 @@ class Entry:
             record = {"type": "custom", "customType": "damaged", "id": self.id, "parentId": self.parent}
             self.kind, self.role, self.tool, self._line = _DAMAGED, "", "", b""
             self._record = record
+            if self.alarm:
+                self.alarm.ring()
         return record
 
     @property
@@ -82,6 +88,8 @@ class Session:
         self.leaf: str | None = None
         self.bad_lines: list[int] = []
         self.broken_links = 0
+        self.reused_ids = 0  # each hides an earlier, different entry
+        self.alarm = DamageAlarm()
         self.rescued: set[str] = set()  # entries that other agents cannot read where they lie
 
     @classmethod
@@ -109,6 +117,10 @@ class Session:
         return dialects.owner(self.header, self.slot, dialects.store_roots().get(store, ""))
 
     @property
+    def traits(self) -> Traits:
+        return traits_of(self.agent)
+
+    @property
     def title(self) -> str:
         info = last(self.entries.values(), "session_info")
         return dialects.title(self.header, self.slot, string(info.record.get("name")) if info else None)
@@ -128,6 +140,8 @@ class Session:
             parts.append(f"{count(len(self.bad_lines), 'unreadable line')} (first: {self.bad_lines[0]})")
         if self.broken_links:
             parts.append(count(self.broken_links, "broken parent link"))
+        if self.reused_ids:
+            parts.append(count(self.reused_ids, "reused entry id"))
         return f"The file has {' and '.join(parts)}; the rest is shown." if parts else ""
 
     def add(self, entry: Entry) -> Entry:
@@ -176,8 +190,10 @@ def new_id(now: float) -> str:
 
 
 def artifacts_dir(path: str) -> str:
-    """The folder that goes wherever a session goes, or "" if it can have none."""
+    """The folder that goes wherever a session goes, or "" if it can have none. It need not exist."""
     stem = path.removesuffix(".jsonl")
     if stem == path or not os.path.basename(stem).strip(".") or os.path.isfile(stem):
         return ""
-    return "" if os.path.lexists(f"{stem}/.git") else stem  # shop.jsonl, exported beside the project shop
+    if os.path.lexists(stem) and not artifacts.belongs_to_session(stem):
+        return ""  # auth.jsonl, exported beside the project's folder auth
+    return stem
