@@ -3,5 +3,6 @@ from tests.runtime.rig import start
 
 __all__ = ["start"]
 
-# It needs a server that the developer has started. Left out rather than skipped, as a skip fails CI.
-collect_ignore = [] if OUTER_ENVIRONMENT.get("XCSH_TEST_LLAMA_URL") else ["test_llama.py"]
+# These need what the developer has set up. Left out rather than skipped, as a skip fails CI.
+_OPT_IN = {"test_llama.py": "XCSH_TEST_LLAMA_URL", "test_omp.py": "XCSH_TEST_OMP"}
+collect_ignore = [name for name, variable in _OPT_IN.items() if not OUTER_ENVIRONMENT.get(variable)]
