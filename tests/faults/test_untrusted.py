@@ -1,5 +1,6 @@
 """Nothing that a session file says can reach outside the stores."""
 
+import contextlib
 import hashlib
 import json
 import os
@@ -28,7 +29,10 @@ def test_no_header_field_leads_a_write_out_of_the_stores(home, tmp_path, capsys,
     inside = with_artifacts(builder.save(home / f".{agent}/agent/sessions/--old--/s.jsonl"))
     for command in (["rename", inside, "Name"], ["pin", inside], ["rm", inside], ["restore"]):
         assert main(list(map(str, command))) == 0
-    assert main(["move", f"{home}/old", "."]) == 0
+    renamed = builder.header["cwd"].replace("/old/", "/shop/")
+    with contextlib.suppress(OSError, ValueError):  # not every value can name a folder
+        os.makedirs(renamed)
+    assert main(["move", f"{home}/old", "."]) == (0 if os.path.isdir(renamed) else 1)
     assert len(stored()) == len(stored(agent)) == 1
     allowed = tuple(f"home/.{name}/" for name in ("xcsh/agent/sessions", f"{agent}/agent", "cache", "local"))
     assert [name for name in snapshot(tmp_path) if not name.startswith(allowed)] == ["home/.pi/outside.jsonl"]
