@@ -30,6 +30,12 @@ def test_cleared_turns_are_marked(format):
     assert_marks_both_clears(xcsh("export", cleared_twice(), "--format", format).stdout)
 
 
+@both_formats
+def test_cleared_turns_are_still_marked_in_a_copy(format):
+    copied = xcsh("import", cleared_twice()).stdout.strip()
+    assert_marks_both_clears(xcsh("export", copied, "--format", format).stdout)
+
+
 def test_a_clear_on_another_branch_marks_nothing():
     path = Builder("omp").chat("one", "two").add("reset_boundary").at(1).user("three").save()
     assert headings(xcsh("export", path).stdout) == ["you", "agent", "you"]

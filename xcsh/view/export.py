@@ -6,19 +6,16 @@ import html
 import os
 import re
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from xcsh import files
 from xcsh.errors import XcshError
-from xcsh.fields import blocks, string, text_of
+from xcsh.fields import Record, blocks, string, text_of
 from xcsh.session import blobs, copy
 from xcsh.session.context import Context
 from xcsh.session.tree import Entry, Session
 from xcsh.text import clean, first_line, one_line
 from xcsh.view import markdown, safe_markdown, transcript
-
-if TYPE_CHECKING:
-    from xcsh.fields import Record
 
 _FOLDED = {"call": "", "thinking": "Thinking", "output": "Output", "failure": "Failed"}
 _CLEARED = "The conversation was cleared here: the model no longer sees the turns above."
