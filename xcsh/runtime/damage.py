@@ -13,13 +13,10 @@ def watch_damage(session: Session, host: Host) -> str:
         if size <= _CHECKED_AT_ONCE:
             for entry in session.entries.values():
                 entry.read()
-    told = session.damage
 
     def tell() -> None:
-        nonlocal told
-        if host.live and host.live.session is session and session.damage != told:
-            told = session.damage
-            host.say(told)
+        if host.live:
+            host.live.say_damage()
 
     session.alarm.ring = lambda: host.inbox.post(tell)
-    return told
+    return session.damage
