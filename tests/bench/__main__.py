@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import install, report, server, store
+from . import install, prose, ranking, report, server, store
 from .jobs import JOBS
 from .rig import Rig
 
@@ -28,25 +28,60 @@ def parse_args():
     add("--only", action="append", metavar="SUBSTRING", help="jobs with this in their name; repeatable")
     add("--timeout", type=float, default=120, metavar="SECONDS", help="for one step (default: 120)")
     add("--xcsh", type=absolute, metavar="PATH", help="an installed xcsh, with its venv's python beside it")
+    add("--baseline", type=absolute, metavar="PATH", help="another installed xcsh, to run every job on too")
     add("--pi", type=absolute, metavar="PATH", help="an installed pi; node must be on PATH")
     add("--fr", type=absolute, metavar="PATH", help="an installed fast-resume")
     add("--no-peers", action="store_true", help="compare only with bare Python and an empty urwid screen")
+    add("--ranking", action="store_true", help="instead of timing, measure how well a search ranks")
+    add("--queries", type=int, default=300, help="of each kind, for --ranking (default: 300)")
+    add("--prose", type=absolute, metavar="DIR", help=".txt, .rst and .md files for --ranking's messages")
     args = parser.parse_args()
     args.stores = args.stores.split(",")
     args.jobs = [job for job in JOBS if any(part.lower() in job.name.lower() for part in args.only or [""])]
     if unknown := set(args.stores) - set(store.SHAPES):
         parser.error(f"no such store: {', '.join(sorted(unknown))}")
-    if not args.jobs or args.runs < 1:
-        parser.error("nothing to run: check --only and --runs")
+    if not args.jobs or args.runs < 1 or args.queries < 1:
+        parser.error("nothing to run: check --only, --runs and --queries")
+    if args.baseline:
+        args.jobs = [job.with_baseline() for job in args.jobs]
     return args
 
 
 def find_programs(args):
     xcsh = args.xcsh or install.xcsh(args.work)
     programs = {"xcsh": xcsh, "python": xcsh.resolve().with_name("python")}
+    if args.baseline:
+        programs["baseline"] = args.baseline
     if not args.no_peers:
-        programs |= {"pi": args.pi or install.pi(args.work), "fr": args.fr or install.fr(args.work)}
+        programs["fr"] = args.fr or install.fr(args.work)
+        if not args.ranking:
+            programs["pi"] = args.pi or install.pi(args.work)
     return programs
+
+
+def print_timings(args, programs, models):
+    print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores. Medians of {args.runs} runs.")
+    print("A ratio is xcsh's figure over the other's, so lower is better.")
+    for name in args.stores:
+        manifest = store.build(args.work, name, args.seed)
+        store.restore(manifest)  # An interrupted run may have left something.
+        rig = Rig(manifest, programs, models, args.timeout)
+        sizes = f"{manifest['bytes'] / 1e6:,.0f} MB, big session {manifest['big']['size'] / 1e6:.3g} MB"
+        print(f"\n### {name}: {manifest['count']:,} sessions, {sizes}, seed {args.seed}\n\n{report.HEAD}")
+        for job in args.jobs:
+            print("\n".join(report.lines(rig, job, args.runs)), flush=True)
+
+
+def print_ranking(args, programs, models):
+    texts = prose.folder_texts(args.prose) if args.prose else prose.python_texts()
+    manifest, messages = ranking.build(args.work / f"ranking-{args.seed}", texts, args.seed)
+    source = args.prose or f"Python {platform.python_version()} (© Python Software Foundation, PSF License)"
+    size = sum(len(message.text) for message in messages)
+    print(f"{manifest['count']} sessions, {len(messages):,} messages, {size / 1e6:.1f} MB from {source}.")
+    print(f"{args.queries} queries of each kind, seed {args.seed}.\n")
+    rig = Rig(manifest, programs, models, args.timeout)
+    for line in ranking.lines(rig, messages, args.queries, args.seed):
+        print(line, flush=True)
 
 
 def main():
@@ -56,16 +91,11 @@ def main():
         programs = find_programs(args)
     except (OSError, subprocess.CalledProcessError) as error:
         sys.exit(f"Could not install: {error}. Give --xcsh, --pi and --fr, or --no-peers.")
-    print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores. Medians of {args.runs} runs.")
-    print("A ratio is xcsh's figure over the other's, so lower is better.")
     with server.serve() as models:
-        for name in args.stores:
-            manifest = store.build(args.work, name, args.seed)
-            rig = Rig(manifest, programs, models, args.timeout)
-            sizes = f"{manifest['bytes'] / 1e6:,.0f} MB, big session {manifest['big']['size'] / 1e6:.3g} MB"
-            print(f"\n### {name}: {manifest['count']:,} sessions, {sizes}, seed {args.seed}\n\n{report.HEAD}")
-            for job in args.jobs:
-                print("\n".join(report.lines(rig, job, args.runs)), flush=True)
+        if args.ranking:
+            print_ranking(args, programs, models)
+        else:
+            print_timings(args, programs, models)
 
 
 if __name__ == "__main__":

@@ -20,11 +20,20 @@ class Trial:
 # One row of the table. `limit` caps xcsh's figure, or its ratio to the rival's if there is one.
 # It may be a dict by store; None only reports.
 Row = namedtuple("Row", "rival limit unit", defaults=[None, None, "ms"])
+BASELINE_LIMIT = 1.1
 
 
 class Job:
     def __init__(self, name, trial, *rows):
         self.name, self.trial, self.rows = name, trial, rows or [Row()]
+
+    def with_baseline(self):
+        """This job, with a row for each of its units against the same trial on another xcsh."""
+        ours = self.trial
+        line = "baseline" + ours.line.removeprefix("xcsh")
+        baseline = Trial(ours.measure, line, *ours.args, cold=ours.cold)
+        units = dict.fromkeys(row.unit for row in self.rows)
+        return Job(self.name, ours, *self.rows, *(Row(baseline, BASELINE_LIMIT, unit) for unit in units))
 
 
 BARE = Trial(command, "python -c pass", label="bare Python")

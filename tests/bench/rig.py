@@ -13,7 +13,8 @@ from .terminal import Failed, Terminal
 
 # Each program's cache folder, and a command that fills it.
 CACHES = {
-    "xcsh": (".cache/xcsh-sessions", "xcsh search --all {word}"),
+    "xcsh": ("caches/xcsh", "xcsh search --all {word}"),
+    "baseline": ("caches/baseline", "baseline search --all {word}"),
     "fr": (".cache/fast-resume", "fr --json {word}"),
 }
 
@@ -36,7 +37,6 @@ class Rig:
             "LANG": "C.UTF-8",
             "PI_OFFLINE": "1",
         }
-        store.restore(manifest)  # An interrupted run may have left something.
 
     def fill(self, template):
         return template.format_map(self.manifest)
@@ -45,15 +45,23 @@ class Rig:
         program, *args = shlex.split(line)
         return [str(self.programs[program]), *map(self.fill, args)]
 
-    def terminal(self, line):
-        return Terminal(self._argv(line), self.env, self.manifest["project"], self.timeout)
+    def _env(self, line):
+        program = line.split()[0]
+        if program not in ("xcsh", "baseline"):
+            return self.env
+        # Two versions of xcsh would replace or remove each other's cache.
+        folder, _ = CACHES[program]
+        return self.env | {"XDG_CACHE_HOME": str(self.home / folder)}
 
-    def run(self, line):
+    def terminal(self, line):
+        return Terminal(self._argv(line), self._env(line), self.manifest["project"], self.timeout)
+
+    def run(self, line, allowed_statuses=(0,)):
         """Run a command to its end, and return the milliseconds and its output."""
         argv, cwd = self._argv(line), self.manifest["project"]
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         start = time.perf_counter()
-        with subprocess.Popen(argv, env=self.env, cwd=cwd, **pipes) as process:
+        with subprocess.Popen(argv, env=self._env(line), cwd=cwd, **pipes) as process:
             # Popen's own time-out polls for the exit, which would add milliseconds.
             timer = threading.Timer(self.timeout, process.kill)
             timer.start()
@@ -62,7 +70,7 @@ class Rig:
             timer.cancel()
         if elapsed > self.timeout:
             raise Failed(f"timed out after {self.timeout:g} s")
-        if process.returncode:
+        if process.returncode not in allowed_statuses:
             last_line = errors.decode(errors="replace").strip().split("\n")[-1]
             raise Failed(f"status {process.returncode}: {last_line}")
         return elapsed * 1000, output
