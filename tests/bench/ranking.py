@@ -2,9 +2,11 @@
 
 # ruff: noqa: SIM905 - as a literal the stop words would take a line each.
 import json
+import math
 import random
 import re
 import shutil
+from collections import Counter
 from typing import NamedTuple
 
 from . import prose, store
@@ -26,12 +28,18 @@ STOP_WORDS = frozenset(
     there therefore these they this those though through thus under unless until upon very were what when
     where whether which while whom whose will with within without would your yours""".split()
 )
+IDEAL = "best possible"
 HEAD = "| Three words from | Program | First | In the first five |\n|---|---|--:|--:|"
 
 
 class Message(NamedTuple):
     session: str
     text: str
+
+
+class Memory(NamedTuple):
+    session: str
+    passages: list[set[str]]
 
 
 class Query(NamedTuple):
@@ -75,7 +83,7 @@ def build(root, texts, seed):
 def ordinary_words(text):
     """The distinct words of four letters or more, without stop words, identifiers and markup."""
     words = (word.strip(".,;:!?()\"'") for word in text.lower().split())
-    return sorted({word for word in words if len(word) >= 4 and word.isalpha()} - STOP_WORDS)
+    return {word for word in words if len(word) >= 4 and word.isalpha()} - STOP_WORDS
 
 
 def whole_message(text):
@@ -89,23 +97,35 @@ def sentences(text):
 WAYS = {"anywhere in a message": whole_message, "one sentence": sentences}
 
 
-def remember(messages, split, rng):
-    """Three words, in any order, from one of the passages that `split` makes of a message."""
-    while True:
-        message = rng.choice(messages)
+def memorable(messages, split):
+    """For each message, the words of the passages that `split` makes of it, where there are three or more."""
+    for message in messages:
         passages = [words for words in map(ordinary_words, split(message.text)) if len(words) >= 3]
         if passages:
-            return Query(message.session, rng.sample(rng.choice(passages), 3))
+            yield Memory(message.session, passages)
 
 
-def share_with_one_answer(queries, messages):
-    """The share of queries whose words meet in no message of another session. The rest are partly luck."""
-    words_of = [(message.session, set(re.findall(r"\w+", message.text.lower()))) for message in messages]
-    contested = sum(
-        any(session != query.session and words.issuperset(query.words) for session, words in words_of)
-        for query in queries
-    )
-    return 1 - contested / len(queries)
+def remember(memories, rng):
+    """Three words, in any order, from one passage of one message."""
+    memory = rng.choice(memories)
+    return Query(memory.session, rng.sample(sorted(rng.choice(memory.passages)), 3))
+
+
+def ideal_place(memories, query):
+    """The place if sessions stood in the order of their chance to yield the query.
+
+    Ordinary words also meet in other sessions, so no search is always right. None can expect to beat this.
+    """
+    chances = Counter()
+    for session, passages in memories:
+        for words in passages:
+            if words.issuperset(query.words):
+                chances[session] += 1 / len(passages) / math.comb(len(words), 3)
+    return place_among([session for session, _ in chances.most_common(5)], query)
+
+
+def place_among(ids, query):
+    return ids.index(query.session) + 1 if query.session in ids else None
 
 
 def place(rig, program, query):
@@ -116,25 +136,25 @@ def place(rig, program, query):
         raise Failed(f"{program} printed nothing for {words!r}")
     answer = json.loads(output)
     ids = [session["id"] for session in (answer["sessions"] if program == "fr" else answer)]
-    return ids.index(query.session) + 1 if query.session in ids else None
+    return place_among(ids, query)
 
 
 def lines(rig, messages, count, seed):
     """A Markdown table of the rates. Each query and its places go to places.jsonl, beside the store."""
     programs = [program for program in SEARCHES if program in rig.programs]
-    log, notes = rig.home.with_name("places.jsonl"), []
+    log = rig.home.with_name("places.jsonl")
     yield HEAD
     with log.open("w") as file:
         for way, split in WAYS.items():
-            rng = random.Random(f"{seed} {way}")
-            queries = [remember(messages, split, rng) for _ in range(count)]
-            results = [{program: place(rig, program, query) for program in programs} for query in queries]
-            for query, places in zip(queries, results, strict=True):
+            memories, rng, results = list(memorable(messages, split)), random.Random(f"{seed} {way}"), []
+            for _ in range(count):
+                query = remember(memories, rng)
+                places = {program: place(rig, program, query) for program in programs}
+                places[IDEAL] = ideal_place(memories, query)
+                results.append(places)
                 print(json.dumps({"way": way, **query._asdict(), **places}), file=file)
-            for program in programs:
+            for program in [*programs, IDEAL]:
                 first = sum(places[program] == 1 for places in results)
                 listed = sum(places[program] is not None for places in results)
                 yield f"| {way} | {program} | {first / count:.1%} | {listed / count:.1%} |"
-            notes.append(f"{share_with_one_answer(queries, messages):.1%} ({way})")
-    yield f"\nOnly the right session has all three words in one message for {' and '.join(notes)}."
-    yield f"Each query and its places: {log}"
+    yield f"\nEach query and its places: {log}"
