@@ -8,7 +8,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from xcsh.text import one_line
-from xcsh.view import safe_markdown
+from xcsh.view import plain_markdown, safe_markdown
 
 EXAMPLES = int(os.environ.get("XCSH_TEST_EXAMPLES", 1500))
 MARGINS = [" ", "  ", "   ", "    ", "\t", "> ", ">", "- ", "-", "* ", "1. ", "10) ", "-\t", "- " * 6, "# "]
@@ -68,15 +68,29 @@ def harm_in(tokens):
         yield from harm_in(token.children or [])
 
 
+def assert_harmless(renderer, written, source):
+    found = {}
+    tokens = renderer.parse(written + "\n\n## next", found)
+    assert not list(harm_in(tokens)) and not found.get("references"), repr(source)
+    opening, heading, _ = tokens[-3:]
+    assert (opening.tag, opening.level, heading.content) == ("h2", 0, "next"), repr(source)
+
+
 def test_no_text_makes_html_an_image_or_a_script_link_or_reaches_what_follows(renderer):
     chance = random.Random(1)
     for _ in range(EXAMPLES):
         text = odd_markdown(chance)
-        found = {}
-        tokens = renderer.parse(safe_markdown.rewrite(text) + "\n\n## next", found)
-        assert not list(harm_in(tokens)) and not found.get("references"), repr(text)
-        opening, heading, _ = tokens[-3:]
-        assert (opening.tag, opening.level, heading.content) == ("h2", 0, "next"), repr(text)
+        assert_harmless(renderer, safe_markdown.rewrite(text), text)
+
+
+def test_text_that_is_taken_for_plain_does_no_harm_as_it_stands(renderer):
+    chance = random.Random(3)
+    pieces = [*PIECES, *MARGINS, *["\n", "\n```\n", "a", "`"] * 8]
+    texts = ("".join(chance.choices(pieces, k=chance.randint(1, 9))) for _ in range(EXAMPLES * 5))
+    plain = list(filter(plain_markdown.is_plain, texts))
+    assert len(plain) > EXAMPLES // 10
+    for text in plain:
+        assert_harmless(renderer, text, text)
 
 
 def test_any_title_or_note_reads_as_it_was_written(renderer):
@@ -84,7 +98,7 @@ def test_any_title_or_note_reads_as_it_was_written(renderer):
     for _ in range(EXAMPLES // 5):
         line = one_line(odd_markdown(chance)) or "a"
         for form, tags in (("# {}", []), ("*{}*", ["em", "em"])):
-            _, inline, _ = renderer.parse(form.format(safe_markdown.literal(line)))
+            _, inline, _ = renderer.parse(form.format(plain_markdown.literal(line)))
             assert [token.tag for token in inline.children if token.type != "text"] == tags, repr(line)
             assert "".join(token.content for token in inline.children) == line
 

@@ -6,7 +6,6 @@ import html
 import os
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from xcsh import files
 from xcsh.errors import XcshError
@@ -15,7 +14,7 @@ from xcsh.session import blobs, copy
 from xcsh.session.context import Context
 from xcsh.session.tree import Entry, Session
 from xcsh.text import clean, first_line, one_line
-from xcsh.view import markdown, safe_markdown, transcript
+from xcsh.view import markdown, plain_markdown, transcript
 
 _FOLDED = {"call": "", "thinking": "Thinking", "output": "Output", "failure": "Failed"}
 _CLEARED = "The conversation was cleared here: the model no longer sees the turns above."
@@ -32,15 +31,14 @@ pre { padding: .6rem; border-radius: .3rem } summary { cursor: pointer } img { m
 """
 
 
-class _Turn(NamedTuple):
-    speaker: str  # empty while the one before goes on
-    parts: list[tuple[str, str]]  # kind and clean text
-    message: Record
-    cleared: bool = False
-
-    @property
-    def heading(self) -> str:
-        return f"{self.speaker} (cleared)" if self.cleared else self.speaker
+class _Turn:
+    def __init__(
+        self, speaker: str, parts: list[tuple[str, str]], message: Record, *, cleared: bool = False
+    ) -> None:
+        self.speaker = speaker  # empty while the one before goes on
+        self.parts = parts  # kind and clean text
+        self.message = message
+        self.heading = f"{speaker} (cleared)" if cleared else speaker
 
 
 def export(session: Session, format: str) -> Iterable[bytes]:
@@ -99,7 +97,7 @@ def _clean_parts(message: Record) -> list[tuple[str, str]]:
 
 
 def _markdown(title: str, facts: str, turns: Iterable[_Turn], path: str) -> Iterator[str]:
-    yield f"# {safe_markdown.literal(title)}\n\n{_markdown_note(facts)}\n"
+    yield f"# {plain_markdown.literal(title)}\n\n{_markdown_note(facts)}\n"
     after_prose = False
     for turn in turns:
         if turn.speaker:
@@ -111,15 +109,23 @@ def _markdown(title: str, facts: str, turns: Iterable[_Turn], path: str) -> Iter
                 yield "\n---\n"  # or a list that ends one text would take in the start of the next
             after_prose = is_prose
             if is_prose:
-                yield f"\n{safe_markdown.rewrite(text)}\n"
+                yield f"\n{_safe_prose(text)}\n"
             elif kind in ("note", "error"):
                 yield f"\n{_markdown_note(text)}\n"
             else:
-                yield f"\n{safe_markdown.code_block(text, kind if kind in _FOLDED else '')}\n"
+                yield f"\n{plain_markdown.code_block(text, kind if kind in _FOLDED else '')}\n"
+
+
+def _safe_prose(text: str) -> str:
+    if plain_markdown.is_plain(text):
+        return text
+    from xcsh.view import safe_markdown  # loading it takes a tenth of a small export's time
+
+    return safe_markdown.rewrite(text)
 
 
 def _markdown_note(text: str) -> str:
-    return f"*{safe_markdown.literal(one_line(text))}*"
+    return f"*{plain_markdown.literal(one_line(text))}*"
 
 
 def _html(title: str, facts: str, turns: Iterable[_Turn], path: str) -> Iterator[str]:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-TAB = 4
+from xcsh.view.plain_markdown import TAB
+
 # Renderers give up on deep nesting, some on the whole rest of the page. Each level takes a column.
 DEEPEST_COLUMN = 18
 _CODE_INDENT = " " * TAB

@@ -5,16 +5,15 @@ that is code wherever it stands. In prose, each character that could begin somet
 entity, except inside a code span; and a span is kept on one line, with nothing near it that could undo it.
 """
 
-import html
 import re
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from itertools import groupby
 
 from xcsh.view import markdown_blocks
-from xcsh.view.markdown_blocks import DEEPEST_COLUMN, TAB, Code, Prose
+from xcsh.view.markdown_blocks import DEEPEST_COLUMN, Code, Prose
+from xcsh.view.plain_markdown import TAB, code_block
 
-_MARKUP = re.compile(r"[\\*~#\[\]]|(?<![^\W_])_|_(?![^\W_])")
 _BACKTICKS = re.compile(r"`+")
 _TABLE_RULE = re.compile(r"[\s>|:]*+-[\s>|:-]*+")
 _ESCAPE_OR_TAG = re.compile(
@@ -49,22 +48,6 @@ _FENCE_OR_DEFINITION = re.compile(
     """,
     re.MULTILINE | re.VERBOSE,
 )
-
-
-def literal(line: str) -> str:
-    """One line that reads as it was written, for use after a heading's or an emphasis's mark."""
-    return _MARKUP.sub(r"\\\g<0>", html.escape(line, quote=False)).replace("`", "&#96;")
-
-
-def code_block(text: str, language: str = "", margin: str = "") -> str:
-    """Text as code. All lines share one margin, so it is a fenced block or, if too deep, indented code."""
-    longest = max(map(len, _BACKTICKS.findall(text)), default=0)
-    fence = "`" * max(3, longest + 1)
-    lines = [fence + language, *text.split("\n"), fence] if text else [fence + language, fence]
-    block = "\n".join(margin + line for line in lines)
-    if margin.count(" ") >= TAB:
-        return "\n" + block  # indented code cannot interrupt a paragraph
-    return block
 
 
 def rewrite(text: str) -> str:
