@@ -32,6 +32,10 @@ def _silently_cut(request: Request, reply: Reply) -> bool:
     return 0 < reply.tokens["input"] + reply.tokens["cacheRead"] < sent // window.MOST_CHARACTERS_PER_TOKEN
 
 
+def _as_json(request: Request) -> str:
+    return to_json(PROTOCOLS[request.model.api].body(request) | routing.added_fields(request))
+
+
 def _send(
     model: Model, path: str, headers: dict[str, str], body: bytes | None, cancel: Cancel, waiting: Waiting
 ) -> AbstractContextManager[HTTPResponse]:
@@ -118,12 +122,14 @@ class Client:
 
     def _body(self, request: Request) -> bytes:
         """The one place where a conversation's text leaves, and so where keys are taken out of it."""
-        removed = self.secrets.removed
-        safe = replace(request, system=removed(request.system), turns=removed(request.turns))
-        return to_json(PROTOCOLS[request.model.api].body(safe) | routing.added_fields(request)).encode()
+        body = _as_json(request)
+        if self.secrets.may_be_in_json(body):  # far quicker than going through every turn
+            removed = self.secrets.removed
+            body = _as_json(replace(request, system=removed(request.system), turns=removed(request.turns)))
+        return body.encode()
 
     def sign_in(self, model: Model, say: Callable[[str], None]) -> dict[str, str]:
-        """The headers for a request to `model`. From here on, `secrets` knows the keys in them."""
+        """The headers for a request to `model`. From here on, `secrets` knows the keys that commands give."""
         headers = {"anthropic-version": "2023-06-01"} if model.api == ANTHROPIC else {}
         with Waiting(say) as waiting:
             waiting.now_for(f"the key command of {model.provider}")
@@ -131,6 +137,8 @@ class Client:
                 plain = model.api == ANTHROPIC and not model.bearer
                 headers |= {"x-api-key": key} if plain else {"Authorization": f"Bearer {key}"}
             headers |= {name: resolve(value) for name, value in model.headers.items()}
+            waiting.now_for("the key commands of other providers")
+            self.secrets.add_from_commands(already_run=[model.key, *model.headers.values()])
         self.secrets.add_from(headers, resolved=True)
         return headers
 

@@ -1,10 +1,10 @@
 """Working out what a file will hold after `edit` or `write`. Nothing here touches the disk."""
 
 from xcsh.agent.excerpt import LINE_CUT
+from xcsh.agent.secrets import KEY_REMOVED
 from xcsh.errors import XcshError
 from xcsh.fields import mapping, string
 
-KEY_REMOVED = "[key removed]"
 # What the model is shown in place of something, and what that is.
 _STAND_INS = {KEY_REMOVED: "a key that you were not shown", LINE_CUT: "text that you were not shown"}
 _UNREADABLE = "\N{REPLACEMENT CHARACTER}"

@@ -12,6 +12,7 @@ from xcsh.errors import XcshError
 from xcsh.fields import Record, integer, mapping, string
 from xcsh.session import records
 
+_COMPACT_JSON = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 _OVERFLOW = "|".join(
     (
         r"(prompt|input) (is )?too long",
@@ -81,7 +82,7 @@ def stream_error(body: Record) -> ProviderError:
 
 
 def to_json(value: object) -> str:
-    return without_surrogates(json.dumps(value, ensure_ascii=False, separators=(",", ":")))
+    return without_surrogates(_COMPACT_JSON.encode(value))
 
 
 def data_url(image: Record) -> str:

@@ -1,10 +1,13 @@
 """Keeping API keys out of files, messages and other providers' requests."""
 
+import json
 import re
+from collections.abc import Iterable
 from typing import Any
 
-from xcsh.agent.keys import resolve
+from xcsh.agent.keys import outputs_unattended, resolve
 
+KEY_REMOVED = "[key removed]"
 _SHORTEST = 12  # shorter keys are stand-ins such as "none", and ordinary words
 _NAME_OF_A_KEY = "key|token|auth|secret"
 # Words in capitals, such as AI21_API_KEY, name a variable. The other is what llama.cpp's examples use.
@@ -14,6 +17,7 @@ _STAND_IN = r"[A-Z]+\d{0,3}[A-Z]*(_(\d{1,3}|[A-Z]+(\d{1,3}[A-Z]*)?))+|(sk-)?no-k
 class Secrets:
     def __init__(self) -> None:
         self._keys: list[str] = []  # longest first, since one may hold another
+        self._commands: set[str] = set()  # those that give a key, and have not run yet
 
     def add_from(self, fields: dict[str, Any], *, resolved: bool = False) -> None:
         """Take the keys among headers, variables or a provider's settings, going by their names."""
@@ -21,10 +25,21 @@ class Secrets:
             if isinstance(value, str) and re.search(_NAME_OF_A_KEY, name, re.I):
                 given = value.removeprefix("Bearer ")
                 key = given if resolved else resolve(given, run=False).removeprefix("Bearer ")
-                is_command = not resolved and given.startswith("!")
                 is_stand_in = key == given and re.fullmatch(_STAND_IN, key)
-                if len(key) >= _SHORTEST and not is_command and not is_stand_in:
+                if not resolved and given.startswith("!"):
+                    self._commands.add(given)
+                elif len(key) >= _SHORTEST and not is_stand_in:
                     self._keys = sorted({*self._keys, key}, key=len, reverse=True)
+
+    def add_from_commands(self, already_run: Iterable[str]) -> None:
+        """Run each `!command` once: a key of one provider may stand in a session that goes to another."""
+        for key in outputs_unattended(self._commands.difference(already_run)):
+            self.add_from({"key": key}, resolved=True)
+        self._commands.clear()
+
+    def may_be_in_json(self, text: str) -> bool:
+        """False only if no key is there. One that JSON would escape cannot be looked for."""
+        return any(json.dumps(key) != f'"{key}"' or key in text for key in self._keys)
 
     def removed(self, value: Any) -> Any:
         """A copy of a text or a message, without any key."""
@@ -34,5 +49,5 @@ class Secrets:
             return [self.removed(item) for item in value]
         if isinstance(value, str):
             for key in self._keys:
-                value = value.replace(key, "[key removed]")
+                value = value.replace(key, KEY_REMOVED)
         return value
