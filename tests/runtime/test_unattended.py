@@ -119,3 +119,25 @@ def test_line_mode_says_when_it_waits_for_a_provider(tmp_path):
         host = LineHost(output)
         host.wait(lambda: (tmp_path / "output").read_text())
     assert "Waiting for the provider" in (tmp_path / "output").read_text()
+
+
+def test_one_turn_names_a_slow_command(mock):
+    mock.script = [
+        Reply(calls=[("bash", {"command": "until [ -e go ]; do sleep 0.05; done"})]),
+        Reply("done"),
+    ]
+    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*XCSH, "-p", "go", "--yes"], text=True, **pipes) as child:
+        spoke = select.select([child.stderr], [], [], 60)[0]
+        open("go", "w").close()
+        output, errors = child.communicate()
+    assert spoke and "Waiting for `until [ -e go ]" in errors and output == "done\n"
+
+
+@pytest.mark.parametrize(
+    ("status", "error", "advice"), [(400, "prompt is too long", "without -p"), (401, "no", "provider's key")]
+)
+def test_one_turn_advises_only_what_its_user_can_do(status, error, advice, mock):
+    mock.script = [Reply(status=status, error=error)]
+    message = one_line_error(xcsh("-p", "go"))
+    assert advice in message and "/retry" not in message

@@ -5,12 +5,14 @@ from __future__ import annotations
 import os
 import sys
 
+from xcsh.agent.shell import Command
+from xcsh.agent.waiting import Waiting
 from xcsh.errors import UsageError, XcshError
 from xcsh.plain.console import if_slow, write_if_read
 from xcsh.plain.host import LineHost
 from xcsh.runtime import commands
 from xcsh.runtime.turn import MOST_ROUNDS
-from xcsh.text import clean
+from xcsh.text import clean, first_line
 from xcsh.view.transcript import ending_of
 
 TYPE_CHECKING = False
@@ -32,6 +34,8 @@ def whole_prompt(given: str) -> str:
 
 
 class OnceHost(LineHost):
+    takes_commands = False
+
     def __init__(self) -> None:
         super().__init__(sys.stderr)
         self._wrote = False
@@ -58,12 +62,28 @@ class OnceHost(LineHost):
             if message["stopReason"] == "length":
                 self.say(ending_of(message))
 
+    def _running_command(self) -> Command | None:
+        return self.live.turn.command if self.live and self.live.turn else None
+
+    def _wait_until_settled(self) -> None:
+        while not self._settled():
+            if command := self._running_command():
+                self._wait_for(command)
+            else:
+                self.console.wait(lambda: self._settled() or self._running_command() is not None)
+
+    def _wait_for(self, command: Command) -> None:
+        """Tool calls are not shown here, so a slow one is named."""
+        with Waiting(lambda notice: self.inbox.post(lambda: self.say(notice))) as waiting:
+            waiting.now_for(f"`{first_line(command.line, 60)}`")
+            self.console.wait(lambda: self._running_command() is not command)
+
     def ask_once(self, prompt: str) -> int:
         assert self.runtime
         live = self.runtime.live
         live.prompt(prompt)
         while True:
-            self.console.wait(self._settled)
+            self._wait_until_settled()
             if not (live.turn and live.turn.awaiting):
                 return 1 if live.failure else 0
             run = live.turn.awaiting.run

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 class Listener:
     """The events of a live session. This one ignores them, and stands in while no front end is connected."""
 
+    takes_commands = True  # whether the user can follow advice such as /retry
+
     def say(self, text: str, style: str = "note") -> None:
         """Show a notice; `style` is `note`, `error` or `plain`."""
 

@@ -8,6 +8,7 @@ from xcsh import paths
 from xcsh.config import LEVELS
 from xcsh.errors import XcshError, describe
 from xcsh.fields import text_block
+from xcsh.runtime.damage import watch_damage
 from xcsh.runtime.host import Listener
 from xcsh.session.context import Context
 
@@ -57,6 +58,7 @@ class LiveSession:
         self.overflowed = False
         self.client: Client | None = None
         writer.report = self._changed_outside
+        watch_damage(writer.session, inbox, self.say_once)
 
     @property
     def writer(self) -> Writer:
@@ -131,6 +133,7 @@ class LiveSession:
                 f"Not saved yet: {describe(error)}. The turn is kept, and tried again.", "error"
             )
         self.context = Context(self.session)
+        watch_damage(self.session, self.inbox, self.say_once)  # the writer may have loaded the file anew
 
     def history_rewritten(self, *, redraw: bool = True) -> None:
         self.context, self.title = Context(self.session), self.session.title
@@ -147,10 +150,6 @@ class LiveSession:
         if notice and notice not in self.told:
             self.told.add(notice)
             self.listener.say(notice)
-
-    def say_damage(self) -> None:
-        """Call once the whole history has been read: damage inside a reply shows no sooner."""
-        self.say_once(self.session.damage)
 
     def append_waiting(self) -> None:
         while self.next_turn:

@@ -9,7 +9,7 @@ from xcsh.catalog import bookmarks, scan
 from xcsh.catalog.stores import Project, Stores
 from xcsh.errors import LockedError, NotASessionError, XcshError
 from xcsh.runtime.choosing import NothingChosenError
-from xcsh.runtime.damage import watch_damage
+from xcsh.runtime.damage import damage_at_opening
 from xcsh.session import copy, recovery
 from xcsh.session.load import load
 from xcsh.session.records import read_header
@@ -121,7 +121,7 @@ class Opener:
             branches = (
                 elsewhere and f"{count(elsewhere, 'turn')} on another branch; /tree shows every branch."
             )
-            damage = watch_damage(session, self.host)
+            damage = damage_at_opening(session)
             return Prepared(writer, cwd, *notes, damage, branches or "", "Resumed session")
 
         return Plan("resume", path, prepare)
@@ -132,7 +132,7 @@ class Opener:
         if self._ask(f"{refusal}.", answers, refusal, f"use --fork {session.id}") == 0:
             return self._forked(session, cwd)
         writer = Writer(session, "", persist=False)
-        damage = watch_damage(session, self.host)
+        damage = damage_at_opening(session)
         return Prepared(writer, cwd, damage, "Opened for reading only", read_only=True)
 
     def path(self, path: str) -> Plan:

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 MOST_ROUNDS = 100  # of a reply and its tool calls, since the user last spoke
 _APPROVAL = "Allow this? Send y, n, or a for all in this session."
 _GO_ON = f"The agent has called tools for {MOST_ROUNDS} rounds. Let it go on? Send y or n."
+_SHORTEN_ELSEWHERE = "Open the session without -p and send /compact, or name a larger --model."
 
 
 class Question(NamedTuple):
@@ -128,11 +129,13 @@ class Turn:
         text: str = self.live.registry.secrets.removed(describe(error)).rstrip(".")
         if not isinstance(error, ProviderError):
             return text
+        takes_commands = self.live.listener.takes_commands
         if error.overflow:
-            return f"The conversation no longer fits the model: {text}. /compact shortens it and tries again."
+            advice = "/compact shortens it and tries again." if takes_commands else _SHORTEN_ELSEWHERE
+            return f"The conversation no longer fits the model: {text}. {advice}"
         if error.http_status in (401, 403):
-            return f"The key was refused: {text}. Check the provider's key; your prompt is kept for /retry."
-        return f"{text}. Your prompt is kept for /retry."
+            text = f"The key was refused: {text}. Check the provider's key"
+        return f"{text}. Your prompt is kept for /retry." if takes_commands else f"{text}."
 
     def _converse(self) -> Steps:
         live, rounds = self.live, 0
@@ -193,7 +196,6 @@ class Turn:
             self.reply = None
             message = reply.message(stop, why)
             live.record(message)
-            live.say_damage()
         return message
 
     def _use_tools(self, calls: list[Record], *, cut_short: bool) -> Steps:
@@ -274,7 +276,6 @@ class Turn:
         yield lambda: summaries.append(
             compaction.summarise(self._client, model, older, focus, self._cancel, self._say)
         )
-        live.say_damage()
         if not summaries[0]:
             live.listener.say("There is nothing to compact.")
             return
