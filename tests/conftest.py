@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import shutil
 import subprocess
 import sys
@@ -86,6 +87,15 @@ def xcsh(*arguments, stdin="", **options):
     """Run the program with no terminal."""
     command = [sys.executable, "-m", "xcsh", *map(str, arguments)]
     return subprocess.run(command, input=stdin, capture_output=True, text=True, timeout=60, **options)
+
+
+def xcsh_short_of_space(limit, *arguments):
+    """Run it where no file can grow past `limit` bytes. Python would leave cut bytecode files there."""
+    return xcsh(
+        *arguments,
+        env={**os.environ, "PYTHONDONTWRITEBYTECODE": "1"},
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
+    )
 
 
 def xcsh_json(*arguments):

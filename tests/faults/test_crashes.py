@@ -6,6 +6,7 @@ import os
 import resource
 import shutil
 import signal
+import sys
 from pathlib import Path
 
 import pytest
@@ -162,6 +163,7 @@ def test_a_file_size_limit_loses_nothing(name, capsys):
         limit = len(operation.original) + room
 
         def limited(operation=operation, limit=limit):
+            sys.dont_write_bytecode = True  # or a late import would leave a cut file
             resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
             return operation.run()
 

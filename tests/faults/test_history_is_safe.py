@@ -2,7 +2,6 @@
 
 import json
 import os
-import resource
 import stat
 import subprocess
 import sys
@@ -10,7 +9,7 @@ import time
 
 import pytest
 
-from tests.conftest import one_line_error, xcsh, xcsh_json
+from tests.conftest import one_line_error, xcsh, xcsh_json, xcsh_short_of_space
 from tests.mock import Reply
 from tests.session.live import say, snapshot, turns, with_artifacts, writer_of
 from tests.sessions import Builder, line, messages_of, said, stored, version_1
@@ -90,13 +89,7 @@ def test_damage_in_mid_file_costs_only_itself_and_is_reported(damage, left):
 def test_a_failed_write_is_shown_and_fails_the_run(mock):
     builder = Builder().chat("a", "b")
     limit = builder.save().stat().st_size + 50
-    done = xcsh(
-        "-r",
-        builder.id,
-        "-p",
-        "c",
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
-    )
+    done = xcsh_short_of_space(limit, "-r", builder.id, "-p", "c")
     assert done.returncode == 1 and "File too large" in done.stderr
     assert shown(builder.path) == ["a", "b"]
 

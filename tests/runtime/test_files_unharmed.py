@@ -2,11 +2,10 @@
 
 import json
 import os
-import resource
 
 import pytest
 
-from tests.conftest import KEY, xcsh
+from tests.conftest import KEY, xcsh_short_of_space
 from tests.mock import Reply
 from tests.sessions import said
 
@@ -37,10 +36,7 @@ def test_a_change_that_runs_out_of_space_leaves_the_file_as_it_was(tool, lines, 
     longer = "x" * 9000
     change = {"edits": [{"oldText": "first", "newText": longer}], "content": longer + before}
     mock.script = [Reply(calls=[(tool, {"path": "a", **change})])]
-    xcsh(
-        *("-p", "go", "--yes", "--no-session"),
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000)),
-    )
+    xcsh_short_of_space(20_000, "-p", "go", "--yes", "--no-session")
     assert "a: File too large" in said(mock.requests[-1].body["messages"])[-1]
     assert (project / "a").read_text() == before
     assert set(os.listdir(project)) <= {"a", "b"}
