@@ -1,6 +1,7 @@
 """The shape of the package: who may import whom, and what each command may load."""
 
 import ast
+import graphlib
 import subprocess
 import sys
 
@@ -8,8 +9,22 @@ import pytest
 
 from tests.conftest import ROOT
 from tests.sessions import Builder
+from xcsh.sources.registry import AGENTS
 
-LAYERS = [{"session"}, {"catalog"}, {"agent"}, {"view"}, {"runtime"}, {"plain", "ui"}, {"cli", "__main__"}]
+LAYERS = [
+    {"session"},
+    {"sources"},
+    {"catalog"},
+    {"agent"},
+    {"view"},
+    {"runtime"},
+    {"plain", "ui"},
+    {"cli", "__main__"},
+]
+MODULES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in (ROOT / "xcsh").rglob("*.py")
+}
 
 
 def depth(part):
@@ -37,10 +52,30 @@ def test_a_layer_imports_only_from_those_below_it_and_only_the_screen_imports_ur
     assert wrong == []
 
 
+def test_no_imports_form_a_circle_even_for_types():
+    def module_of(name):
+        return name if name in MODULES else name.rpartition(".")[0]
+
+    graph = {name: set(map(module_of, imports_of(path))) - {name} for name, path in MODULES.items()}
+    assert set(graphlib.TopologicalSorter(graph).static_order()) >= MODULES.keys()  # a circle raises
+
+
+def test_no_agent_is_named_outside_the_sources():
+    others = set(AGENTS) - {"xcsh"}
+    named = [
+        (name, node.value)
+        for name, path in MODULES.items()
+        if not name.startswith("xcsh.sources")
+        for node in ast.walk(ast.parse(path.read_text()))
+        if isinstance(node, ast.Constant) and node.value in others
+    ]
+    assert named == []
+
+
 @pytest.mark.parametrize(
     ("arguments", "spared"),
     [
-        (["__complete", "zsh", "-r", ""], {"urwid", "platformdirs", "typing", "http"}),
+        (["__complete", "zsh", "-r", ""], {"urwid", "platformdirs", "sqlite3", "http"}),
         (["list"], {"urwid", "http", "subprocess", "dataclasses"}),
         (["search", "prompt"], {"urwid", "http", "subprocess", "dataclasses"}),
         (["--plain", "-c"], {"urwid", "http", "subprocess", "dataclasses"}),

@@ -1,11 +1,10 @@
 """`config.toml`, with every mistake reported by file and key."""
 
-from __future__ import annotations
+from collections.abc import Collection
 
 from xcsh import files, keys, paths
 from xcsh.errors import XcshError
 
-AGENTS = ("xcsh", "pi", "omp")
 LEVELS = ("off", "minimal", "low", "medium", "high", "xhigh", "max")
 
 
@@ -18,7 +17,8 @@ class Settings:
         self.keys: dict[str, list[str]] = {}
 
 
-def load() -> Settings:
+def load(agents: Collection[str]) -> Settings:
+    """`agents` are the names that a setting may give."""
     settings = Settings()
     path = paths.user_dir("config", "config.toml")
     try:
@@ -29,13 +29,13 @@ def load() -> Settings:
 
     try:
         for key, value in tomllib.loads(text).items():
-            setattr(settings, key, _checked(key, value))
+            setattr(settings, key, _checked(key, value, agents))
     except (ValueError, RecursionError) as error:
         raise XcshError(f"{path}: {error}") from None
     return settings
 
 
-def _checked(key: str, value: object) -> object:
+def _checked(key: str, value: object, agents: Collection[str]) -> object:
     if key == "model":
         if not isinstance(value, str) or "/" not in value.strip("/"):
             raise ValueError('model must be "PROVIDER/ID"')
@@ -48,13 +48,14 @@ def _checked(key: str, value: object) -> object:
         raise ValueError(f"{key} is not a setting; there are model, thinking, enter, [handoff] and [keys]")
     if not isinstance(value, dict):
         raise ValueError(f"{key} must be a table, [{key}]")
-    check = _command if key == "handoff" else _keys
-    return {name: check(name, item) for name, item in value.items()}
+    if key == "handoff":
+        return {agent: _command(agent, words, agents) for agent, words in value.items()}
+    return {action: _keys(action, names) for action, names in value.items()}
 
 
-def _command(agent: str, value: object) -> list[str]:
-    if agent not in AGENTS:
-        raise ValueError(f"handoff.{agent} is not an agent; there are {', '.join(AGENTS)}")
+def _command(agent: str, value: object, agents: Collection[str]) -> list[str]:
+    if agent not in agents:
+        raise ValueError(f"handoff.{agent} is not an agent; there are {', '.join(agents)}")
     if not isinstance(value, list) or not value or not all(isinstance(word, str) for word in value):
         raise ValueError(f'handoff.{agent} must be a list of words, such as ["pi", "--session", "{{path}}"]')
     return value

@@ -1,10 +1,6 @@
 """Typed reads from JSON that another program wrote. A field of the wrong type reads as empty."""
 
-from __future__ import annotations
-
-TYPE_CHECKING = False  # importing `typing` would cost every command 4 ms
-if TYPE_CHECKING:
-    from typing import Any
+from typing import Any
 
 Record = dict[str, "Any"]
 
@@ -39,7 +35,11 @@ def text_block(text: str) -> Record:
 
 
 def text_of(message: Record) -> str:
-    return "\n".join([string(block.get("text")) for block in blocks(message) if block.get("type") == "text"])
+    content = message.get("content")
+    if not isinstance(content, list):
+        return string(content)
+    texts = [block.get("text") for block in content if type(block) is dict and block.get("type") == "text"]
+    return "\n".join(map(string, texts))
 
 
 def tool_calls(message: Record) -> list[Record]:

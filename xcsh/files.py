@@ -1,30 +1,29 @@
 """File operations that are private, and that a crash leaves either done or undone."""
 
-from __future__ import annotations
-
 import errno
 import fcntl
 import os
 import stat
 import time
+from collections.abc import Callable, Iterable
+from typing import BinaryIO, NamedTuple
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
-    from typing import BinaryIO
 
-    Stamp = tuple[int, int, int]
+class Stamp(NamedTuple):
+    """Changes whenever the file does. Unlike the mtime, nobody can set the ctime back."""
+
+    inode: int
+    size: int
+    changed_ns: int
 
 
 def stamp(status: os.stat_result) -> Stamp:
-    """Changes whenever the file does. Unlike the mtime, nobody can set the ctime back."""
-    return status.st_ino, status.st_size, status.st_ctime_ns
+    return Stamp(status.st_ino, status.st_size, status.st_ctime_ns)
 
 
 def stamp_at(path: str, size: int) -> Stamp:
     """The stamp of a file just written. With the size that we wrote, it shows what others added since."""
-    status = os.stat(path)
-    return status.st_ino, size, status.st_ctime_ns
+    return stamp(os.stat(path))._replace(size=size)
 
 
 def changed_meanwhile(path: str) -> OSError:

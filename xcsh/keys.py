@@ -1,7 +1,5 @@
 """The one table of keys. Every action has a key that Emacs's terminals let through."""
 
-from __future__ import annotations
-
 # action: where it applies, its keys in urwid's names, what it does
 ACTIONS: dict[str, tuple[str, tuple[str, ...], str]] = {
     "accept": ("all", ("enter",), "send, or choose the row"),

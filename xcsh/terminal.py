@@ -1,8 +1,7 @@
 """What xcsh knows about terminals: telling them apart, and the workarounds that each needs."""
 
-from __future__ import annotations
-
 import os
+import signal
 import sys
 
 # The variable that numbers a terminal, its prefix, and the one that tells which server did the numbering.
@@ -126,7 +125,6 @@ def size(fd: int) -> tuple[int, int]:
 
 def exit_on_signals() -> None:
     """By default these end the process on the spot, with the turn unsaved and the terminal raw."""
-    import signal
 
     def leave(number: int, _frame: object) -> None:
         ignore_hang_up()
@@ -139,6 +137,4 @@ def exit_on_signals() -> None:
 
 def ignore_hang_up() -> None:
     """A closing terminal fails reads and sends several signals, and any could cut the clean-up short."""
-    import signal
-
     signal.signal(signal.SIGHUP, lambda *_: None)  # a hand-off would inherit SIG_IGN

@@ -29,12 +29,17 @@ def first_line(text: str, limit: int = 200) -> str:
 
 
 def fold(text: str) -> str:
-    """The form in which text is compared: case and Unicode form do not count."""
+    """The form in which text is compared: case and Unicode form do not count, nor the dot on an i."""
     if text.isascii():
         return text.lower()
     import unicodedata
 
-    return unicodedata.normalize("NFKC", text).casefold()
+    return unicodedata.normalize("NFKC", text).casefold().replace("i\u0307", "i").replace("\u0131", "i")
+
+
+def as_name(text: str) -> str:
+    """The form in which names are compared."""
+    return fold(one_line(text))
 
 
 def holding_all(query: str, folded: list[str]) -> list[int]:
@@ -61,7 +66,7 @@ def iso_time(moment: float) -> str:
 
 
 def parse_time(text: str, default: float = 0.0) -> float:
-    from datetime import datetime
+    from datetime import datetime  # 1.5 ms, which a completion is spared
 
     try:
         return datetime.fromisoformat(text).timestamp()

@@ -4,6 +4,7 @@ Only names that 0.1 wrote are touched. Nothing records progress: what is still t
 """
 
 import contextlib
+import json
 import os
 import stat
 
@@ -53,8 +54,6 @@ def _bring_over(old: str, new: str) -> None:
 
 def _merge_pins(old: str, new: str) -> bool:
     """Whether both files could be read. There are two if 0.1 was run again after the upgrade."""
-    import json
-
     try:
         ids = dict.fromkeys(json.loads(files.read_bytes(new)) + json.loads(files.read_bytes(old)))
     except (ValueError, TypeError):

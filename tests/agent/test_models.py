@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.mock import ANTHROPIC, CHAT, RESPONSES
-from xcsh.agent.keys import resolve
+from xcsh.agent.credentials import resolve
 from xcsh.agent.models import Registry
 from xcsh.errors import XcshError
 

@@ -8,7 +8,7 @@ import pytest
 
 from tests.mock import Reply
 from xcsh.agent import transport, waiting
-from xcsh.runtime.discovery import model_names
+from xcsh.runtime.model_list import model_names
 
 
 @pytest.fixture(autouse=True)

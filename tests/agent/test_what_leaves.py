@@ -166,10 +166,7 @@ def test_pis_key_goes_to_no_address_but_pis(mock, pi_file, monkeypatch):
     assert [Registry().require(name).key for name in ("openai/any", "chat/one")] == ["", KEY]
 
 
-def test_the_key_that_another_providers_command_gives_is_removed(mock, start, configure, tmp_path):
-    configure("other", apiKey=f"!echo run >> {tmp_path}/runs; echo {OTHER_KEY}")
-    configure("locked", apiKey="!false")
-    rig = start("-r", Builder().chat(f"the key is {OTHER_KEY}", "noted").save())
-    rig.send("one", "two")
-    assert rig.errors == [] and len(mock.requests) == 2 and OTHER_KEY not in sent(mock)
-    assert (tmp_path / "runs").read_text() == "run\n"
+def test_another_providers_key_command_is_not_run(mock, start, configure, tmp_path):
+    configure("other", apiKey=f"!touch {tmp_path}/ran")
+    start().send("one")
+    assert len(mock.requests) == 1 and not (tmp_path / "ran").exists()

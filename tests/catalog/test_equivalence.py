@@ -1,19 +1,19 @@
-"""The cache, the index and the byte tests give what a plain reading of the files gives."""
+"""Warm, cold and a naive search give the same hits, in the same order."""
 
 import json
+import re
 import shutil
 import unicodedata
 
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.catalog import finding
 from tests.sessions import Builder, call, records_of, stored
-from xcsh.catalog import index, matching, scan
-from xcsh.catalog.listing import Catalog
-from xcsh.catalog.query import Query
-from xcsh.catalog.search import search
+from xcsh.catalog import index, names, ranking, typos
+from xcsh.catalog.scopes import EVERYWHERE
+from xcsh.catalog.sessions import Catalog
 from xcsh.catalog.stores import Stores
-from xcsh.session.titles import rename_file
 
 WORDS = [
     "quiz",
@@ -29,35 +29,86 @@ WORDS = [
     "ze\u0301",
     "=>",
     "\n",
+    "x=\u0338y",
+    "İzy",
+    "www " * 30,
 ]
 sentences = st.lists(st.sampled_from(WORDS), min_size=1, max_size=4).map(" ".join)
 changes = st.tuples(
-    st.sampled_from(["create", "append", "tool", "rewrite", "respace", "rename", "delete"]),
+    st.sampled_from(
+        ["create", "append", "tool", "rewrite", "respace", "replace", "rename", "move", "delete"]
+    ),
     st.integers(0, 9),
     sentences,
 )
 
 
+QUERIES = [
+    *(
+        [word]
+        for word in ("quiz", "uiz", "quiz.", "qjx_", "x_vy", "連線", "ffy", "zé", "=>", "≠", "izy", "z. q")
+    ),
+    *(["quiz", "qjx"], ["ffy", "連線"], ["uiz", "vyw"], ["zé", "=>"], ["quizzes", "qjx_vyw"]),
+]
+
+
 def folded(text):
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("i\u0307", "i").split())
 
 
-def plain_reading():
-    """Each file's message count, title and texts, by `json.loads` alone."""
-    found = {}
+def words_of(text):
+    return re.findall("[a-z0-9é]+|[^\x00-\x7f]", text)
+
+
+def gap(terms, text):
+    """The fewest words between two terms that stand in the text as whole words; None if they do not."""
+    words, spans = words_of(text), []
+    for wanted in filter(None, map(words_of, terms)):
+        spans.append(
+            [(at, at + len(wanted)) for at in range(len(words)) if words[at:][: len(wanted)] == wanted]
+        )
+    if not spans or not all(spans):
+        return None
+    return min(max(one[0], other[0]) - min(one[1], other[1]) for one in spans[0] for other in spans[-1])
+
+
+def tier(terms, text):
+    """Of one message: lower is better."""
+    spaced = text.replace("\n", " ")
+    if not all(term in " ".join(spaced.split()) for term in terms):
+        return None
+    if (between := gap(terms, text)) is not None:
+        return 1, next((step for step in ranking.GAPS if between <= step), 1000)
+    longest, reach = max(terms, key=len), ranking.CLOSE_PARTS
+    windows = [text[max(0, at - reach) : at + len(longest) + reach] for at in range(len(text))]
+    near = [window for at, window in enumerate(windows) if text.startswith(longest, at)]
+    return 2, len(terms) > 1 and not any(all(term in window for term in terms) for window in near)
+
+
+def naive_search(terms):
+    """Paths, best first, by `json.loads` and the definition alone."""
+    ranked = []
     for path in stored("pi"):
         records = records_of(path)
-        messages = [record["message"] for record in records if record["type"] == "message"]
-        names = [record["name"] for record in records if record["type"] == "session_info"]
-        spoken = [m for m in messages if m["role"] in ("user", "assistant")]
-        texts = [block["text"] for m in spoken for block in m["content"] if block["type"] == "text"]
-        found[str(path)] = len(messages), "".join(names[-1:]), texts
-    return found
+        entries = [record for record in records if record["type"] == "message"]
+        spoken = [entry["message"] for entry in entries if entry["message"]["role"] in ("user", "assistant")]
+        texts = [
+            block["text"] for message in spoken for block in message["content"] if block["type"] == "text"
+        ]
+        name = folded(
+            [texts[0], *(record["name"] for record in records if record["type"] == "session_info")][-1]
+        )
+        kept = [unicodedata.normalize("NFKC", text).casefold().replace("i\u0307", "i") for text in texts]
+        tiers = [(0, 0)] * all(term in name for term in terms) + [tier(terms, text) for text in kept]
+        if all(any(term in text for text in [name, *map(folded, texts)]) for term in terms):
+            ranked.append((min(filter(None, tiers), default=(3, 0)), entries[-1]["timestamp"], str(path)))
+    ranked.sort(key=lambda hit: hit[1], reverse=True)
+    return [path for _, _, path in sorted(ranked, key=lambda hit: hit[0])]
 
 
 def change(builders, kind, which, sentence):
     if kind == "create" or not builders:
-        builders.append(Builder().chat("a prompt", "padding " * 600, sentence))
+        builders.append(Builder().chat("a prompt", "padding", sentence))
         builders[-1].save()
         return
     builder = builders[which % len(builders)]
@@ -67,39 +118,43 @@ def change(builders, kind, which, sentence):
         builder.grow(lambda b: b.reply(call("c", text=sentence), stop="toolUse").result("c", sentence))
     elif kind == "rewrite":
         builder.entries[2]["message"]["content"][0]["text"] = sentence
-        builder.save()
+        builder.save(builder.path)
     elif kind == "respace":
         builder.path.write_text(
             "".join(json.dumps(r, sort_keys=True) + "\n" for r in records_of(builder.path))
         )
     elif kind == "rename":
-        rename_file(str(builder.path), f"name {sentence}")
+        names.rename(Stores(), Stores().row_at(str(builder.path)), f"name {sentence}")
+    elif kind == "replace":
+        builder.path.unlink()
+        builder.entries, builder.leaf = builder.entries[:2], builder.entries[1]["id"]
+        builder.user(sentence).save(builder.path)
+    elif kind == "move":
+        builder.path = builder.path.rename(builder.path.with_stem(builder.path.stem + "-1"))
     else:
         builders.remove(builder)
         builder.path.unlink()
 
 
 @given(st.lists(changes, min_size=1, max_size=8))
-def test_search_over_the_cache_equals_a_plain_scan(home, monkeypatch, steps):
-    monkeypatch.setattr(index, "_WORTH_INDEXING", 10_000)
-    monkeypatch.setattr(scan, "_WORTH_RESUMING", scan.PREFIX)
+def test_warm_cold_and_naive_searches_agree(home, monkeypatch, steps):
+    monkeypatch.setattr(index, "SHARD_SIZE", 60)
     for folder in (".pi", ".cache"):
         shutil.rmtree(home / folder, ignore_errors=True)
     builders = []
     for step in steps:
         change(builders, *step)
-        catalog = Catalog(Stores()).refresh(None)
-        rows, plain = catalog.sessions(None), plain_reading()
-        list(catalog.indexing(rows))
-        assert {row.path: (row.count, row.title) for row in rows} == {
-            p: facts[:2] for p, facts in plain.items()
-        }
-        for term in filter(None, map(folded, [*WORDS, "qjx_", "z. q", step[2]])):
-            hits = {hit.row.path for hit in search(rows, Query(f'"{term}"'), catalog.index) if hit}
-            expected = {
-                p for p, (_, title, texts) in plain.items() if any(term in folded(t) for t in [title, *texts])
-            }
-            assert hits == expected, term
+        warm = Catalog(Stores()).refresh(EVERYWHERE)
+        with monkeypatch.context() as elsewhere:
+            elsewhere.setenv("XDG_CACHE_HOME", str(home / "cold"))
+            shutil.rmtree(home / "cold", ignore_errors=True)
+            cold = Catalog(Stores()).refresh(EVERYWHERE)
+        assert warm.sessions() == cold.sessions()
+        for terms in QUERIES:
+            query = " ".join(f'"{term}"' for term in terms)
+            hits = finding.hits(query, warm)
+            assert hits == finding.hits(query, cold), terms
+            assert [hit.row.path for hit in hits] == naive_search(terms), terms
 
 
 def one_typo_apart(a, b):
@@ -115,5 +170,5 @@ def one_typo_apart(a, b):
 
 @given(st.text("abc", min_size=4, max_size=7), st.lists(st.text("abc", min_size=3, max_size=8), min_size=40))
 def test_the_typo_patterns_equal_the_definition(term, words):
-    matches = matching.misspelling(term)("\n".join(words).encode())
-    assert set(matches) == {(number, word) for number, word in enumerate(words) if one_typo_apart(term, word)}
+    near = typos.Misspelling(term).words_in("\n".join(words))
+    assert set(near) == {word for word in words if one_typo_apart(term, word)}

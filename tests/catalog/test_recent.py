@@ -4,9 +4,10 @@ import os
 import pytest
 
 from tests.sessions import Builder, line
-from xcsh.catalog import scan
 from xcsh.catalog.recent import completions, recent
-from xcsh.catalog.stores import Project, Stores
+from xcsh.catalog.scopes import EVERYWHERE, Project
+from xcsh.catalog.stores import Stores
+from xcsh.sources.pi import scan
 from xcsh.view.listing import welcome_lines
 
 
@@ -36,7 +37,7 @@ def test_the_name_is_the_title_else_the_first_prompt_else_the_id():
 
 def test_the_welcome_list_cuts_names_to_forty_characters(project):
     Builder().user("x" * 100).save()
-    row = welcome_lines(list(recent(Stores(), None)), str(project), "")[2]
+    row = welcome_lines(list(recent(Stores(), EVERYWHERE)), str(project), "")[2]
     assert row[1][1] == "x" * 39 + "…"
     assert row[2][1].endswith("ago") or row[2][1].endswith("just now")
 

@@ -1,32 +1,23 @@
-import os
 import time
 
 import pytest
 
+from tests.catalog.finding import found, hits
 from tests.sessions import Builder, call
-from xcsh.catalog import index
-from xcsh.catalog.listing import Catalog
+from xcsh.catalog import index, refresh, terms
 from xcsh.catalog.query import Query
-from xcsh.catalog.search import search
 from xcsh.catalog.snippets import snippet
-from xcsh.catalog.stores import Stores
 from xcsh.errors import UsageError
 
 
-@pytest.fixture(autouse=True, params=["indexed", "scanned"])
-def with_and_without_the_index(request, monkeypatch):
-    monkeypatch.setattr(index, "_WORTH_INDEXING", 1 if request.param == "indexed" else 1 << 60)
-
-
-def hits(query):
-    catalog = Catalog(Stores()).refresh(None)
-    rows = catalog.sessions(None)
-    list(catalog.indexing(rows))
-    return list(filter(None, search(rows, Query(query), catalog.index)))
-
-
-def found(query):
-    return [hit.row.name for hit in hits(query)]
+@pytest.fixture(autouse=True, params=["as shipped", "many shards, and parts of words scanned for"])
+def however_the_index_is_used(request, monkeypatch):
+    if request.param != "as shipped":
+        monkeypatch.setattr(index, "SHARD_SIZE", 1)
+        for bound in ("_SMALLEST_BATCH", "_LARGEST_BATCH"):
+            monkeypatch.setattr(refresh, bound, 1)
+        monkeypatch.setattr(refresh.workers, "spread", lambda *_, **__: ())
+        monkeypatch.setattr(terms, "_MOST_WORDS", 0)
 
 
 def session(name, *said, **options):
@@ -63,6 +54,9 @@ def test_a_word_said_once_is_found_and_shown(query):
         ("call retry_webhook_later()", "webhoko"),
         ("see src/auth.py:12", "auth.py:12"),
         ("a -> b", "->"),
+        ("flights to İstanbul", "ist"),
+        ("if a =\u0338 b", "≠"),
+        ("“quoted”—dashed", "quoted"),
         ("half an emoji \ud83d here", "emoji"),
     ],
 )
@@ -133,7 +127,7 @@ def test_ids_and_paths_match_but_not_the_stores_own_folders():
     path = session("target", id="0badcafe-1234")
     session("other")
     assert found("0badc") == found("cafe-12") == found(str(path)) == found(path.name) == ["target"]
-    assert found("sessions") == found("jsonl") == []
+    assert found("sessions") == found("jsonl") == found("agent/") == []
 
 
 def test_the_snippet_shows_each_word():
@@ -180,24 +174,29 @@ def test_a_word_in_more_forms_than_a_look_up_takes_is_found_everywhere():
     assert len(found("item")) == 6
 
 
-def test_segments_do_not_pile_up(home):
-    for number in range(12):
-        session(f"session {number}", f"word{number}x")
+def test_each_new_word_is_found_as_a_part_however_often_the_index_was_added_to():
+    for number in range(40):
+        session(f"session {number}", f"theword{number}x")
         assert found(f"word{number}x") == [f"session {number}"]
-    assert (
-        len([name for name in os.listdir(home / ".cache/xcsh-sessions/sessions") if name.startswith("words")])
-        <= 5
-    )
 
 
-@pytest.mark.parametrize("query", ['"open', "agent:claude", "after:soon", "in:chat", "dir:", "x" * 2000])
+def test_a_part_of_a_word_too_long_for_the_index_is_found():
+    session("blob", "a" * 50_000 + "needle" + "b" * 50_000)
+    assert found("needle") == ["blob"]
+
+
+@pytest.mark.parametrize("query", ['"open', "agent:nobody", "after:soon", "in:chat", "dir:", "x" * 2000])
 def test_a_bad_query_is_refused(query):
     with pytest.raises(UsageError):
         Query(query)
 
 
-def test_a_query_still_being_typed_is_not_refused():
-    assert Query('after: "half a', typing=True).terms == ["half a"]
+@pytest.mark.parametrize(
+    "half", ["after:", "agent:p", "after:2026-0", "before:yest", "after:3", "in:to", "dir:"]
+)
+def test_a_query_still_being_typed_is_not_refused(half):
+    query = Query(f'{half} "half a', typing=True)
+    assert ([word.text for word in query.words], query.conditions, query.in_tools) == (["half a"], [], False)
 
 
 def test_an_accent_in_either_form_makes_another_letter():

@@ -11,6 +11,7 @@ from xcsh import __version__, config, keys
 from xcsh.cli import grammar
 from xcsh.cli.complete import complete
 from xcsh.runtime.commands import COMMANDS
+from xcsh.sources.registry import AGENTS
 
 PAGE = ROOT / "man/xcsh.1"
 SOURCE = PAGE.read_text()
@@ -61,7 +62,7 @@ def test_slash_commands_agree():
 def test_the_example_settings_load_and_show_every_setting(config_dir):
     example = re.search(r"\.Bd .*?\n(.*?)\.Ed", section("SETTINGS"), re.S)[1]
     (config_dir / "config.toml").write_text(textwrap.dedent(example))
-    assert config.load().keys == {"rename": ["f2", "ctrl r"]}
+    assert config.load(AGENTS).keys == {"rename": ["f2", "ctrl r"]}
     assert all(re.search(rf"^\[?{name}\b", example, re.M) for name in vars(config.Settings()))
 
 

@@ -14,14 +14,13 @@ import pytest
 from tests.conftest import need
 from tests.faults.sabotage import UNHARMED, failure, in_child, intercept, sabotaged, trash_on_another_disk
 from tests.interop import pi
-from tests.session.live import turns
+from tests.session.live import load, turns
 from tests.sessions import Builder, said, text, version_1
 from xcsh.catalog import trash
-from xcsh.cli import keeping, reading  # noqa: F401  (loaded once here, not in each child)
+from xcsh.cli import listing, managing, reading  # noqa: F401  (loaded once here, not in each child)
 from xcsh.cli.main import main
 from xcsh.runtime import opening  # noqa: F401
 from xcsh.session import copy
-from xcsh.session.load import load
 from xcsh.session.writer import Writer
 
 TURNS = ["first", "answer", "second", "another answer"]
@@ -75,7 +74,8 @@ class Operation:
 
     def _fork(self):
         folder = Path.home() / ".xcsh/agent/sessions/--shop--"
-        return copy.save(copy.whole(load(str(self.path)), os.getcwd()), str(folder), str(self.path))
+        source = load(self.path)
+        return copy.save(copy.whole(source, os.getcwd()), str(folder), source)
 
     def _append(self):
         with Writer(load(str(self.path)), "") as writer:

@@ -6,22 +6,25 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from tests.catalog.finding import hits
 from tests.sessions import Builder, call, line, version_1
 from xcsh.agent import anthropic, chat_completions, responses, transport
 from xcsh.agent.exchange import ProviderError, Reply
 from xcsh.agent.models import Model
-from xcsh.catalog import bookmarks, scan
-from xcsh.catalog.listing import Catalog
+from xcsh.catalog import bookmarks
 from xcsh.catalog.query import Query
-from xcsh.catalog.search import search
+from xcsh.catalog.scopes import EVERYWHERE
+from xcsh.catalog.sessions import Catalog
 from xcsh.catalog.snippets import snippet
 from xcsh.catalog.stores import Stores
 from xcsh.errors import XcshError
 from xcsh.session import copy
+from xcsh.session.branch_list import BranchList
 from xcsh.session.context import Context
 from xcsh.session.load import load
-from xcsh.session.outline import Outline
 from xcsh.session.records import encode
+from xcsh.sources.pi import PiSource
+from xcsh.sources.summary import summarise
 from xcsh.text import iso_time
 from xcsh.view.transcript import message_lines
 
@@ -30,9 +33,7 @@ from xcsh.view.transcript import message_lines
 def _catalog(folder):
     for number, seed in enumerate(_sessions()):
         Path(f"{folder}/{number}.jsonl").write_bytes(seed)
-    catalog = Catalog(Stores(folder)).refresh(None)
-    list(catalog.indexing(catalog.sessions(None)))
-    return catalog
+    return Catalog(Stores(folder)).refresh(EVERYWHERE)
 
 
 def _saved(data):
@@ -53,7 +54,7 @@ def records(data):
     for message in context.messages():
         _strict(message)
         message_lines(message, 60, expanded=len(data) % 2 == 0)
-    _strict([context.todos, session.title, session.damage, list(Outline(session))])
+    _strict([context.todos, session.title, session.damage, list(BranchList(session))])
     copy.path_in(".", session)
     fork = load(_saved(b"".join(copy.whole(session, "/").lines())))
     assert not fork.damage
@@ -61,16 +62,19 @@ def records(data):
 
 def prefix(data):
     path = _saved(data)
-    for row in (scan.head(path, "", 1 << 20), scan.summarise(path, "")):
-        _strict([row.name, row.first_message(), iso_time(row.created), iso_time(row.modified)])
+    with suppress(XcshError):
+        source = PiSource()
+        for row in (source.head(path, 1 << 20), summarise(path, source.skim(path)).row):
+            _strict([row.name, row.first, iso_time(row.created), iso_time(row.modified)])
 
 
 def query(data):
-    catalog = _catalog(os.getcwd())
+    catalog, text = _catalog(os.getcwd()), os.fsdecode(data).replace("\0", "")
     with suppress(XcshError):
-        parsed = Query(os.fsdecode(data).replace("\0", ""), typing=len(data) % 2 == 0)
-        for hit in filter(None, search(catalog.sessions(None), parsed, catalog.index)):
+        Query(text, typing=True)
+        for hit in hits(text, catalog):
             snippet(hit, 10 + len(data))
+    assert catalog.cache.database.is_shared  # or a query that SQLite refused was taken for damage
 
 
 def events(data):

@@ -7,7 +7,8 @@ from tests.interop import pi
 from tests.mock import Reply
 from tests.sessions import Builder, call, said, version_1
 from xcsh.catalog.recent import recent
-from xcsh.catalog.stores import Project, Stores
+from xcsh.catalog.scopes import Project
+from xcsh.catalog.stores import Stores
 
 HISTORY = ["first", "looking", "output", "one", "second", "two"]
 

@@ -14,6 +14,7 @@ from xcsh.cli import grammar
 from xcsh.runtime import commands
 from xcsh.runtime.host import Host
 from xcsh.runtime.lifecycle import Runtime
+from xcsh.sources.registry import AGENTS
 
 
 class Rig(Host):
@@ -41,10 +42,11 @@ class Rig(Host):
         words = self.answers.pop(0)
         return words and next(index for index, option in enumerate(options) if words in option)
 
-    def pick(self, finder):
+    def pick(self, rows):
+        finder = rows.finder
         while finder.busy:
             finder.work(0.01)
-        self.questions.append(("picker", [row.id for row in finder.rows]))
+        self.questions.append(("picker", [hit.row.id for hit in finder.page(0, finder.count)]))
         return self.answers.pop(0) or ""
 
     def wait(self, done):
@@ -100,7 +102,7 @@ def start(monkeypatch):
 
     def start(*arguments, can_ask=True, answers=()):
         rig = Rig(can_ask, answers)
-        rig.runtime = Runtime(grammar.parse([str(word) for word in arguments]), config.load(), rig)
+        rig.runtime = Runtime(grammar.parse([str(word) for word in arguments]), config.load(AGENTS), rig)
         runtimes.append(rig.runtime)
         rig.runtime.start()
         return rig

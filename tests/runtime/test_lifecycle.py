@@ -136,7 +136,7 @@ def test_a_failed_switch_to_another_project_comes_back_to_this_folder(old, start
     rig.refused(f"/resume {other}")
     assert os.getcwd() == rig.live.cwd == str(project)
     with pytest.raises(StaleSessionError):
-        handles[0].prompt("late")
+        handles[0].deliver("late")
 
 
 @pytest.mark.parametrize("way", [*WAYS, "recover"])
@@ -162,9 +162,9 @@ def test_a_replaced_session_raises_when_used(mock, start, project):
     rig.send("/new")
     uses = [
         lambda: stale.session,
-        lambda: stale.prompt("late"),
+        lambda: stale.deliver("late"),
         lambda: stale.set_thinking("low"),
-        lambda: stale.begin().run_command("touch late", hidden=False),
+        lambda: stale.check_idle(),
     ]
     for use in uses:
         with pytest.raises(StaleSessionError):

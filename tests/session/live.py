@@ -3,9 +3,16 @@
 from pathlib import Path
 
 from tests.sessions import said, text
+from xcsh.catalog import names
+from xcsh.catalog.stores import Stores
 from xcsh.session.context import Context
-from xcsh.session.load import load
 from xcsh.session.writer import Writer
+
+
+def load(path):
+    """With its owner's rules."""
+    stores = Stores()
+    return stores.load(stores.row_at(str(path)))
 
 
 def opened(builder):
@@ -44,3 +51,7 @@ def snapshot(folder):
     """The bytes and mtime of each file under a folder."""
     found = [path for path in Path(folder).rglob("*") if path.is_file()]
     return {str(path.relative_to(folder)): (path.read_bytes(), path.stat().st_mtime_ns) for path in found}
+
+
+def rename_file(path, name):
+    names.rename(Stores(), Stores().row_at(path), name)

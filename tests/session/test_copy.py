@@ -7,10 +7,9 @@ import os
 import pytest
 
 from tests.conftest import xcsh
-from tests.session.live import opened, snapshot, turns, with_artifacts
+from tests.session.live import load, opened, snapshot, turns, with_artifacts
 from tests.sessions import Builder, messages_of, records_of, stored, version_1
 from xcsh.session import blobs, copy, recovery
-from xcsh.session.load import load
 
 IMAGE = b"\x89PNG" * 300
 
@@ -18,7 +17,7 @@ IMAGE = b"\x89PNG" * 300
 def forked(builder, home, upto=None):
     source = load(str(builder.path))
     fork = copy.fork(source, "/new", source.branch(upto)) if upto else copy.whole(source, "/new")
-    copy.save(fork, str(home / "forks"), source.path)
+    copy.save(fork, str(home / "forks"), source)
     return load(fork.path)
 
 
@@ -72,7 +71,8 @@ def test_a_fork_inlines_images_and_leaves_a_missing_one(home):
 
 def test_a_blob_that_holds_a_url_stays_text(home):
     url = "data:image/png;base64,AAAA"
-    assert blobs.inlined({"image_url": blob(home, url.encode())}, "/s.jsonl") == {"image_url": url}
+    session = load(Builder().save())
+    assert blobs.inlined({"image_url": blob(home, url.encode())}, session) == {"image_url": url}
 
 
 def test_an_import_keeps_its_id_only_while_that_is_free(home):
@@ -87,7 +87,7 @@ def test_a_copy_never_adopts_the_artifacts_that_another_left(home):
     session = opened(Builder().chat("a", "b"))
     orphan = copy.path_in(str(home / "store"), session).removesuffix(".jsonl")
     os.makedirs(orphan)
-    copy.save(session, str(home / "store"))
+    copy.save(session, str(home / "store"), session)
     assert session.path == f"{orphan}-1.jsonl"
 
 

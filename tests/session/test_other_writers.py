@@ -5,10 +5,9 @@ import os
 import pytest
 
 from tests.faults.sabotage import intercept
-from tests.session.live import say, turns, writer_of
+from tests.session.live import load, rename_file, say, turns, writer_of
 from tests.sessions import Builder
 from xcsh.session import titles
-from xcsh.session.load import load
 
 
 @pytest.fixture
@@ -110,7 +109,7 @@ def test_a_turn_that_lands_while_a_rewrite_is_drafted_calls_it_off(just_before):
     other.save()
     just_before("fsync", their_turn(other))
     with pytest.raises(OSError, match="wrote to it meanwhile"):
-        titles.rename_file(str(other.path), "Named")
+        rename_file(str(other.path), "Named")
     assert turns(other.path) == ["a", "b", "theirs"]
 
 

@@ -67,7 +67,7 @@ def test_any_tree_survives_write_fork_export_and_import(builder):
             writer.append(entry["type"], **entry)
             writer.flush(settings_too=True)
     fork = copy.whole(load(writer.session.path), "/")
-    copy.save(fork, folder)
+    copy.save(fork, folder, fork)
     assert main(["export", fork.path, "--format", "jsonl", "-o", f"{folder}/out.jsonl"]) == 0
     assert main(["import", f"{folder}/out.jsonl", "--session-dir", f"{folder}/store"]) == 0
     for path in (writer.session.path, fork.path, f"{folder}/out.jsonl", *Path(folder).glob("store/*")):

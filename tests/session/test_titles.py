@@ -3,11 +3,10 @@ from contextlib import closing
 
 import pytest
 
-from tests.session.live import say, turns, writer_of
+from tests.session.live import load, rename_file, say, turns, writer_of
 from tests.sessions import Builder, records_of
 from xcsh.errors import UsageError
-from xcsh.session.load import load
-from xcsh.session.titles import rename, rename_file
+from xcsh.session.titles import rename
 
 
 def renamed(builder, name="New"):

@@ -2,12 +2,12 @@ import re
 
 import pytest
 
-from tests.session.live import opened, turns
+from tests.session.live import load, opened, turns
 from tests.sessions import Builder, line
+from xcsh.session import artifacts
+from xcsh.session.branch_list import BranchList
 from xcsh.session.context import Context
-from xcsh.session.load import load
-from xcsh.session.outline import Outline
-from xcsh.session.tree import Session, artifacts_dir
+from xcsh.session.tree import Session
 
 
 def test_the_last_line_is_the_leaf_whatever_its_type():
@@ -75,7 +75,7 @@ def test_a_new_id_is_a_uuid_7():
 
 
 def test_the_outline_marks_the_active_branch():
-    outline = Outline(opened(Builder().chat("a", "b", "c").at(1).user("d")))
+    outline = BranchList(opened(Builder().chat("a", "b", "c").at(1).user("d")))
     assert list(outline) == ["* you: a", "* agent: b", "  + you: c", "* + you: d"]
     assert outline.current == 3
 
@@ -83,6 +83,6 @@ def test_the_outline_marks_the_active_branch():
 def test_only_a_folder_of_its_own_counts_as_artifacts(home):
     (home / "shop/.git").mkdir()
     (home / "notes").touch()
-    assert artifacts_dir(f"{home}/s.jsonl") == f"{home}/s"
+    assert artifacts.folder_of(f"{home}/s.jsonl") == f"{home}/s"
     for name in (".jsonl", "..jsonl", "...jsonl", "s.txt", "shop.jsonl", "notes.jsonl"):
-        assert artifacts_dir(f"{home}/{name}") == ""
+        assert artifacts.folder_of(f"{home}/{name}") == ""

@@ -1,8 +1,7 @@
 import pytest
 
-from tests.session.live import opened, say, turns, writer_of
+from tests.session.live import load, opened, say, turns, writer_of
 from tests.sessions import Builder, messages_of, records_of, version_1
-from xcsh.session.load import load
 
 
 def compacted_version_1():

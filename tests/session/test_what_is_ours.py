@@ -70,7 +70,7 @@ FOREIGN = {
     "other-header.jsonl": line({"type": "start"}) + line({"type": "message", "id": "a", "message": SAID}) * 2,
     "rows.jsonl": b"[1, 2]\n[3, 4]\n",
     "indented.jsonl": json.dumps(SAID, indent=2).encode(),
-    "s.jsonl.gz": gzip.compress(SESSION),
+    "s.jsonl.gz": gzip.compress(SESSION.partition(b"\n")[2]),
     "stored.jsonl": gzip.compress(SESSION, compresslevel=0),
     "wide.jsonl": SESSION.decode().encode("utf-16"),
     "s.tar": tar_of(SESSION),

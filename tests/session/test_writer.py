@@ -5,11 +5,10 @@ import sys
 import pytest
 
 from tests.faults.sabotage import in_child
-from tests.session.live import say, turns, writer_of
+from tests.session.live import load, say, turns, writer_of
 from tests.sessions import Builder, records_of
 from xcsh.errors import LockedError, XcshError
 from xcsh.session import locks
-from xcsh.session.load import load
 from xcsh.session.tree import Session
 from xcsh.session.writer import Writer
 

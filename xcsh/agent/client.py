@@ -7,9 +7,9 @@ from http.client import HTTPResponse
 
 from xcsh.agent import anthropic, chat_completions, pi_settings, responses, routing, transport, window
 from xcsh.agent.cancel import Cancel
+from xcsh.agent.credentials import resolve
 from xcsh.agent.exchange import ProviderError, Reply, Request, to_json
 from xcsh.agent.history import repair
-from xcsh.agent.keys import resolve
 from xcsh.agent.models import Model
 from xcsh.agent.providers import ANTHROPIC, CHAT, RESPONSES
 from xcsh.agent.refusals import Remedies
@@ -129,7 +129,7 @@ class Client:
         return body.encode()
 
     def sign_in(self, model: Model, say: Callable[[str], None]) -> dict[str, str]:
-        """The headers for a request to `model`. From here on, `secrets` knows the keys that commands give."""
+        """The headers for a request to `model`. From here on, `secrets` knows the keys in them."""
         headers = {"anthropic-version": "2023-06-01"} if model.api == ANTHROPIC else {}
         with Waiting(say) as waiting:
             waiting.now_for(f"the key command of {model.provider}")
@@ -137,8 +137,6 @@ class Client:
                 plain = model.api == ANTHROPIC and not model.bearer
                 headers |= {"x-api-key": key} if plain else {"Authorization": f"Bearer {key}"}
             headers |= {name: resolve(value) for name, value in model.headers.items()}
-            waiting.now_for("the key commands of other providers")
-            self.secrets.add_from_commands(already_run=[model.key, *model.headers.values()])
         self.secrets.add_from(headers, resolved=True)
         return headers
 

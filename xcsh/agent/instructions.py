@@ -7,7 +7,7 @@ from pathlib import Path
 
 from xcsh import files, paths
 from xcsh.errors import XcshError, describe
-from xcsh.session import dialects
+from xcsh.sources.pi import layout
 
 # Of each folder, the first of these that is there.
 _NAMES = ("AGENTS.override.md", "AGENTS.md", "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD")
@@ -40,10 +40,10 @@ def _guide_in(folder: str | Path) -> str:
 
 def _users_guide(session_path: str) -> str:
     """That of the agent or profile whose store holds the session; else pi's, as with models."""
-    for folder in dialects.agent_dirs():
+    for folder in layout.agent_dirs():
         if paths.within(session_path, os.path.realpath(f"{folder}/sessions")) and _guide_in(folder):
             return _guide_in(folder)
-    return _guide_in(dialects.pi_agent_dir())
+    return _guide_in(layout.pi_agent_dir())
 
 
 def _guides_upwards(cwd: str) -> Iterator[str]:

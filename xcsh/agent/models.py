@@ -5,13 +5,13 @@ from functools import cached_property
 
 from xcsh import paths
 from xcsh.agent import pi_settings
-from xcsh.agent.keys import KEY_VARIABLES, resolve
+from xcsh.agent.credentials import KEY_VARIABLES, resolve
 from xcsh.agent.providers import APIS, CHAT, known_providers, usual_compat
 from xcsh.agent.secrets import Secrets
 from xcsh.config import LEVELS
 from xcsh.errors import XcshError, describe
 from xcsh.fields import Record, integer, mapping, records, string
-from xcsh.session.dialects import pi_agent_dir
+from xcsh.sources.pi.layout import pi_agent_dir
 
 _USUAL_WINDOW = 128_000
 

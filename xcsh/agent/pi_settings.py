@@ -5,7 +5,7 @@ import re
 
 from xcsh import files
 from xcsh.fields import Record, mapping, string
-from xcsh.session.dialects import pi_agent_dir
+from xcsh.sources.pi.layout import pi_agent_dir
 
 
 def read_json(path: str) -> Record:

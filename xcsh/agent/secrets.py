@@ -2,10 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterable
 from typing import Any
 
-from xcsh.agent.keys import outputs_unattended, resolve
+from xcsh.agent.credentials import resolve
 
 KEY_REMOVED = "[key removed]"
 _SHORTEST = 12  # shorter keys are stand-ins such as "none", and ordinary words
@@ -17,7 +16,6 @@ _STAND_IN = r"[A-Z]+\d{0,3}[A-Z]*(_(\d{1,3}|[A-Z]+(\d{1,3}[A-Z]*)?))+|(sk-)?no-k
 class Secrets:
     def __init__(self) -> None:
         self._keys: list[str] = []  # longest first, since one may hold another
-        self._commands: set[str] = set()  # those that give a key, and have not run yet
 
     def add_from(self, fields: dict[str, Any], *, resolved: bool = False) -> None:
         """Take the keys among headers, variables or a provider's settings, going by their names."""
@@ -26,16 +24,9 @@ class Secrets:
                 given = value.removeprefix("Bearer ")
                 key = given if resolved else resolve(given, run=False).removeprefix("Bearer ")
                 is_stand_in = key == given and re.fullmatch(_STAND_IN, key)
-                if not resolved and given.startswith("!"):
-                    self._commands.add(given)
-                elif len(key) >= _SHORTEST and not is_stand_in:
+                is_command = not resolved and given.startswith("!")
+                if len(key) >= _SHORTEST and not is_command and not is_stand_in:
                     self._keys = sorted({*self._keys, key}, key=len, reverse=True)
-
-    def add_from_commands(self, already_run: Iterable[str]) -> None:
-        """Run each `!command` once: a key of one provider may stand in a session that goes to another."""
-        for key in outputs_unattended(self._commands.difference(already_run)):
-            self.add_from({"key": key}, resolved=True)
-        self._commands.clear()
 
     def may_be_in_json(self, text: str) -> bool:
         """False only if no key is there. One that JSON would escape cannot be looked for."""

@@ -1,19 +1,14 @@
 """The five tools: how they are declared, and one call from its check to its result."""
 
-from __future__ import annotations
-
 import os
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from xcsh import files, paths
 from xcsh.agent import edits, excerpt, saving
 from xcsh.agent.cancel import Cancel
 from xcsh.agent.shell import Command, Workplace
 from xcsh.errors import XcshError, describe
-from xcsh.fields import integer, mapping, records, string
-
-if TYPE_CHECKING:
-    from xcsh.fields import Record
+from xcsh.fields import Record, integer, mapping, records, string
 
 _TEXT, _INTEGER, _NUMBER = {"type": "string"}, {"type": "integer"}, {"type": "number"}
 _LINES_AT_ONCE = 2000

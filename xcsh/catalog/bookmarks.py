@@ -1,14 +1,9 @@
 """Each terminal's last session, in the format that the TypeScript xcsh shares."""
 
-from __future__ import annotations
-
 import os
 
 from xcsh import files, paths, terminal
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from xcsh.catalog.stores import Project
+from xcsh.catalog.scopes import Project
 
 # The TypeScript xcsh erases a bookmarked file that does not start with a header. This makes the path miss.
 _GUARD = "guarded:"

@@ -1,40 +1,177 @@
-"""Rows and their text, spread over shards so that one changed session rewrites little.
+"""Rows and what was said in them, as the database keeps them."""
 
-No lock is needed: every row carries its file's stamp, so whoever wrote a shard last, the answers are right.
-"""
-
-from __future__ import annotations
-
-import os
+import json
 import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
-from xcsh.catalog import sealed
-from xcsh.catalog.row import Row
+from xcsh.catalog.database import Database, as_blob, as_text, checked, from_blob, number_list, placeholders
+from xcsh.catalog.index import NO_SHARD, Draft, Index, Message, as_indexed
+from xcsh.sources.summary import Row, Said, Summary
+from xcsh.text import as_name, first_line, fold
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-SHARDS = 64
-_STORED = Row.__slots__[:-2]
-
-
-def shard_of(path: str) -> int:
-    return zlib.crc32(os.fsencode(path)) % SHARDS
-
-
-def load(folder: str, number: int) -> dict[str, Row]:
-    if not (opened := sealed.Sealed.open(f"{folder}/rows-{number}")):
-        return {}
-    read = opened[0].read
-    return {fields[0]: Row(*fields, read) for fields in opened[1]}  # type: ignore[call-arg]
+# A message's number is its session's number, and below that its place in the session.
+_PLACE_BITS = 24
+_WORTH_A_SHARD = 1 << 20
+# Gives a session its number. Without a stamp it counts as unread, and without messages it is not listed.
+_RESERVE = "INSERT OR IGNORE INTO sessions (path) VALUES (?)"
 
 
-def save(folder: str, number: int, rows: Iterable[Row]) -> bool:
-    """Whether it could be saved. If not, the rows serve from memory."""
-    table, texts, at = [], [], 0
-    for row in rows:
-        texts.append(row.text())
-        table.append((*(getattr(row, name) for name in _STORED), at))
-        at += row.text_size
-    return sealed.write(f"{folder}/rows-{number}", table, texts)
+class Reading(NamedTuple):
+    """A session made ready to be stored. That is most of the work, and needs no lock."""
+
+    row: Row
+    stamp: str
+    given_name: str  # as xcsh keeps it, so that a change can be seen
+    stored: list[bytes]
+    indexed: list[str]
+
+    @classmethod
+    def of(cls, summary: Summary, stamp: str, given_name: str) -> "Reading":
+        stored = [_encoded(said) for said in summary.said]
+        return cls(summary.row, stamp, given_name, stored, [as_indexed(said.text) for said in summary.said])
+
+
+def first_message_of(session: int) -> int:
+    return session << _PLACE_BITS
+
+
+def sessions_of(messages: list[int]) -> set[int]:
+    return {message >> _PLACE_BITS for message in messages}
+
+
+def messages_of(session: int) -> range:
+    return range(first_message_of(session), first_message_of(session + 1))
+
+
+class Cache:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self.index = Index(database)
+
+    def rows(self, numbers: Iterable[int]) -> dict[int, Row]:
+        """One that another process has removed meanwhile is left out."""
+        stored = self.database.rows(f"SELECT * FROM rows WHERE number IN ({number_list(numbers)})")
+        decoded = json.loads(b"[%b]" % b",".join([checked(data, checksum) for _, data, checksum in stored]))
+        return {number: Row(*fields) for (number, _, _), fields in zip(stored, decoded, strict=True)}
+
+    def newest_first(self, numbers: range | list[int]) -> Iterator[tuple[int, Said]]:
+        """The messages among these numbers. Each is read only when it is wanted."""
+        if isinstance(numbers, range):
+            among = f"number >= {numbers.start} AND number < {numbers.stop}"
+        else:
+            among = f"number IN ({number_list(numbers)})"
+        for number, data, checksum in self.database.each(
+            f"SELECT * FROM messages WHERE {among} ORDER BY 1 DESC"
+        ):
+            yield number, _decoded(data, checksum)
+
+    def store(self, readings: list[Reading], gone: Iterable[bytes] = (), draft: Draft | None = None) -> None:
+        """Add or replace sessions, and remove those at the paths in `gone`: all of it, or nothing."""
+        with self.database.writing():
+            change = _Change(self.database, self.index, draft)
+            for path in gone:
+                change.drop(path)
+            for reading in readings:
+                change.put(reading)
+            change.update_index()
+
+    def store_beside_others(self, readings: list[Reading]) -> None:
+        """As `store`, but much new text is indexed before the lock is taken, so workers overlap."""
+        messages: list[Message] = []
+        with self.database.writing():
+            for reading in readings:
+                path = as_blob(reading.row.path)
+                self.database.run(_RESERVE, path)
+                sql = "SELECT number FROM sessions WHERE path = ? AND NOT shard"
+                if number := self.database.value(sql, path):
+                    messages += zip(messages_of(number), reading.indexed, strict=False)
+        is_much = sum([len(text) for _, text in messages]) > _WORTH_A_SHARD
+        self.store(readings, draft=self.index.draft(messages) if is_much else None)
+        self.database.close()  # its FTS5 does not know what was copied in
+
+
+class _Change:
+    """One transaction. Messages go in and out of the index together at its end, which is far quicker."""
+
+    def __init__(self, database: Database, index: Index, draft: Draft | None) -> None:
+        self._database, self._index, self._draft = database, index, draft
+        self._open_shard = index.new_shard() if draft else NO_SHARD
+        self._added: defaultdict[int, list[Message]] = defaultdict(list)
+        self._withdrawn: defaultdict[int, list[Message]] = defaultdict(list)
+
+    def drop(self, path: bytes) -> None:
+        for number, shard in self._database.rows("SELECT number, shard FROM sessions WHERE path = ?", path):
+            self._keep_what_still_holds(number, shard, [])
+            self._database.run("DELETE FROM sessions WHERE number = ?", number)
+            self._database.run("DELETE FROM rows WHERE number = ?", number)
+
+    def put(self, reading: Reading) -> None:
+        row, database = reading.row, self._database
+        known = database.rows("SELECT number, shard FROM sessions WHERE path = ?", as_blob(row.path))
+        number, shard = known[0] if known else (0, NO_SHARD)
+        kept = self._keep_what_still_holds(number, shard, reading.stored) if shard else 0
+        if reading.stored and not shard:
+            shard = self._open_shard = self._open_shard or self._index.shard_with_room()
+        columns = {"number": number or None, "shard": shard, **_columns(reading)}
+        sql = f"REPLACE INTO sessions ({','.join(columns)}) VALUES ({placeholders(columns)})"
+        number = database.run(sql, *columns.values())
+        data = json.dumps(row, separators=(",", ":")).encode()
+        database.run("REPLACE INTO rows VALUES (?, ?, ?)", number, data, zlib.crc32(data))
+        new = messages_of(number)[kept : len(reading.stored)]
+        stored = [(at, data, zlib.crc32(data)) for at, data in zip(new, reading.stored[kept:], strict=True)]
+        database.run_for_each("INSERT INTO messages VALUES (?, ?, ?)", stored)
+        if new:
+            self._added[shard] += zip(new, reading.indexed[kept:], strict=True)
+
+    def _keep_what_still_holds(self, number: int, shard: int, now: list[bytes]) -> int:
+        """Withdraw the session's messages from the first that has changed. Returns how many are left."""
+        span = messages_of(number)
+        sql = "SELECT * FROM messages WHERE number >= ? AND number < ? ORDER BY number"
+        before = self._database.rows(sql, span.start, span.stop)
+        kept = 0
+        while kept < min(len(before), len(now)) and before[kept][1] == now[kept]:
+            kept += 1
+        for message, data, checksum in before[kept:]:
+            self._withdrawn[shard].append((message, as_indexed(_decoded(data, checksum).text)))
+        self._database.run("DELETE FROM messages WHERE number >= ? AND number < ?", span[kept], span.stop)
+        return kept
+
+    def update_index(self) -> None:
+        for shard, messages in self._withdrawn.items():
+            self._index.remove(shard, messages)
+        for shard, messages in self._added.items():
+            # Another process may have stored some of the draft's sessions meanwhile.
+            if self._draft and shard == self._open_shard and messages == self._draft.messages:
+                self._index.fill_from(shard, self._draft)
+            else:
+                self._index.add(shard, messages)
+
+
+def _columns(reading: Reading) -> dict[str, object]:
+    row = reading.row
+    return {
+        "path": as_blob(row.path),
+        "stamp": as_text(reading.stamp),
+        "id": fold(as_text(row.id)),
+        "agent": row.agent,
+        "cwd": as_blob(row.cwd),
+        "modified": row.modified,
+        "messages": row.messages,
+        "has_problem": bool(row.problem),
+        "title": as_name(row.title),
+        "given_name": reading.given_name,
+        "label": fold(first_line(row.title, 1000) or first_line(row.first)),
+        "file_name": fold(as_text(row.path.rpartition("/")[2])),
+    }
+
+
+def _encoded(said: Said) -> bytes:
+    # UTF-8 never holds the byte between them.
+    return b"%b\xff%b\xff%b" % (as_blob(said.entry), said.role.encode(), said.text.encode(errors="replace"))
+
+
+def _decoded(data: bytes, checksum: int) -> Said:
+    entry, role, text = checked(data, checksum).split(b"\xff")
+    return Said(from_blob(entry), role.decode(), text.decode())

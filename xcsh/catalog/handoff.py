@@ -1,61 +1,42 @@
 """Giving a session back to the agent that owns it."""
 
-from __future__ import annotations
-
 import os
+import signal
 import sys
+from typing import NoReturn
 
 from xcsh import files, paths
-from xcsh.catalog import scan
+from xcsh.catalog.stores import Stores
 from xcsh.errors import LockedError, XcshError
-from xcsh.session import dialects, locks, strays
-from xcsh.session.dialects import DIALECTS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import NoReturn
+from xcsh.session import locks, strays
+from xcsh.sources.summary import Row
 
 
 class HandOff:
     """Everything is checked when it is made, so that a refusal leaves the user where they were."""
 
     def __init__(
-        self, path: str, store_owner: str, commands: dict[str, list[str]], *, ours: bool = False
+        self, stores: Stores, row: Row, configured: dict[str, list[str]], *, is_live: bool = False
     ) -> None:
-        row = scan.required(path, store_owner)
-        if not ours and locks.is_held(path):
+        if not is_live and locks.is_held(row.path):
             raise LockedError
-        choices = [commands.get(row.agent) or DIALECTS[row.agent].resume_command]
-        if row.agent == "xcsh" and "xcsh" not in commands:  # without the TypeScript xcsh, pi reads these too
-            choices.append(commands.get("pi") or DIALECTS["pi"].resume_command)
-        found = next(((command, program) for command in choices if (program := _which(command[0]))), None)
-        if not found:
-            raise XcshError(
-                f"Cannot hand off: no {choices[0][0]}{' other than this one' * (choices[0][0] == 'xcsh')} "
-                f"is on PATH; install it, or set handoff.{row.agent} in config.toml."
-            )
-        command, self.program = found
-        _check_safe(path, os.path.basename(command[0]), is_omp=row.agent == "omp")
-        self.arguments = [word.replace("{path}", path) for word in command]
-        self.environment: dict[str, str] = {}
-        if row.agent == "omp":
-            self._choose_profile(dialects.omp_profile(path), command)
-        if not ours:
-            strays.gather(path)
+        launches = stores.source_of(row).launches(row, configured)
+        if not launches:
+            raise XcshError(f"{row.agent} cannot open {row.path} as it is; xcsh -r continues it in a copy.")
+        runnable = [(launch, program) for launch in launches if (program := _which(launch.command[0]))]
+        if not runnable:
+            name = launches[0].command[0]
+            missing = f"no {name} other than this one" if name == "xcsh" else f"no {name}"
+            advice = f"install it, or set handoff.{row.agent} in config.toml"
+            raise XcshError(f"Cannot hand off: {missing} is on PATH; {advice}.")
+        launch, self.program = runnable[0]
+        self.arguments = launch.arguments_for(row)
+        self.environment = dict(launch.environment)
         self.cwd = row.cwd if paths.can_enter(row.cwd) else ""
-
-    def _choose_profile(self, profile: str, command: list[str]) -> None:
-        """Each of oh-my-pi's profiles has its own accounts, and a session belongs on those of its own."""
-        inherited = os.environ.get("OMP_PROFILE") or os.environ.get("PI_PROFILE") or "default"
-        if not profile or profile == inherited == "default":
-            return
-        self.environment["OMP_PROFILE"] = profile  # for a command such as `sh -c`, which passes no flag on
-        if "{path}" in command and not any(word.startswith("--profile") for word in command):
-            self.arguments += ["--profile", profile]
+        if not is_live and stores.can_write(row):
+            strays.gather(row.path)
 
     def execute(self) -> NoReturn:
-        import signal
-
         if self.cwd:
             os.chdir(self.cwd)
         else:
@@ -78,16 +59,3 @@ def _which(name: str) -> str:
             if b"xcsh.cli.main" not in start:
                 return path
     return ""
-
-
-def _check_safe(path: str, program: str, *, is_omp: bool) -> None:
-    """pi 0.73 and the TypeScript xcsh replace a file whose first record is not a header."""
-    start = files.read_bytes(path, 4096)
-    if start.startswith(b"\xef\xbb\xbf"):
-        raise XcshError(
-            "The file starts with a byte order mark, which agents refuse or erase; open a fork of it."
-        )
-    if is_omp and program in ("pi", "xcsh"):
-        raise XcshError(
-            f"{program} could erase this oh-my-pi session; set handoff.omp to oh-my-pi, or fork it."
-        )

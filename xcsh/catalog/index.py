@@ -1,170 +1,135 @@
-"""Which sessions hold which words. It only ever saves time: a session that it does not cover is scanned.
+"""Which messages hold which words: FTS5 tables, each with a list of its words for substrings and typos.
 
-A segment has the distinct words of up to 1,024 texts, a line each, and for each word the texts that hold it.
-That list is a small part of the texts, so finding a substring or a typo in it is quick. Texts are known by
-their checksum, so a segment is never wrong, only less and less useful.
+The messages are spread over shards, for two reasons. A search can stop at the shards of the newest
+sessions once it has a page. And FTS5 keeps deleted words until a table is rewritten, which must be quick.
 """
 
-from __future__ import annotations
+import json
+from typing import NamedTuple
 
-import os
-from itertools import accumulate, islice, repeat
-
-from xcsh import files
-from xcsh.catalog import sealed
+from xcsh.catalog import words
+from xcsh.catalog.database import Database, as_text
 from xcsh.text import fold
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Iterable, Iterator
+NO_SHARD = 0  # of a session whose text has not been read
+SHARD_SIZE = 12 << 20
+_FEW_WORDS = 32 << 10  # bytes of text whose words are added to a list; after more, it is made anew
+_MOST_ADDITIONS = 32
 
-    from xcsh.catalog.row import Row
-
-    # Given a list of words, yields in order the line number of each that matches, and what matched.
-    Matcher = Callable[[bytes], Iterator[tuple[int, str]]]
-
-_SEGMENT_TEXTS, _SEGMENT_BYTES = 1024, 32 << 20
-_SMALL_SEGMENT = 4 << 20
-_WORTH_INDEXING = 512 << 10
-_COST_OF_A_TEXT = 4096
-_MOST_SMALL_SEGMENTS = 4
-_MOST_WORDS = 200  # by then nearly every text is known to match, and the few others are scanned
-
-# Lower-cases, and turns into a space each byte that is no part of a word, the marks of messages among them.
-_WORD_BYTES = bytes(
-    byte if 0x80 <= byte < 0xFE or byte in b"abcdefghijklmnopqrstuvwxyz0123456789_" else ord(" ")
-    for byte in bytes(range(256)).lower()
-)
+Message = tuple[int, str]  # its number, and its text
 
 
-def split(text: bytes) -> list[bytes]:
-    return text.translate(_WORD_BYTES).split()
-
-
-def word_list(words: Iterable[bytes]) -> bytes:
-    return b"\n".join([word if word.isascii() else fold(word.decode()).encode() for word in words])
-
-
-def words_of(row: Row) -> set[bytes]:
-    return set(split(row.text()))
-
-
-class Segment:
-    def __init__(self, path: str, file: sealed.Sealed, keys: list[int], size: int, words: int) -> None:
-        self.path, self.keys = path, keys
-        self._file, self._size, self._words = file, size, words
-
-    def look_up(self, matcher: Matcher) -> tuple[dict[int, str], bool]:
-        """What matched in each text, by its key; and whether the other texts are sure to have no match."""
-        word_lines = self._file.read(0, self._size)
-        matches = list(islice(matcher(word_lines or b""), _MOST_WORDS))
-        if not matches:
-            return {}, word_lines is not None
-        first, last = matches[0][0], matches[-1][0]
-        bounds = self._file.read(self._size + 4 * first, 4 * (last - first + 2))
-        starts = memoryview(bounds or bytes(8)).cast("I")
-        holders = self._file.read(self._size + 4 * (self._words + 1) + starts[0], starts[-1] - starts[0])
-        if not bounds or not holders:
-            return {}, False
-        found: dict[int, str] = {}
-        for number, word in reversed(matches):
-            begin, end = starts[number - first] - starts[0], starts[number - first + 1] - starts[0]
-            slots = memoryview(holders)[begin:end].cast("H")
-            found.update(zip(slots, repeat(word)))
-        return {self.keys[slot]: word for slot, word in found.items()}, len(matches) < _MOST_WORDS
+class Draft(NamedTuple):
+    messages: list[Message]
+    word_list: str
 
 
 class Index:
-    def __init__(self, folder: str) -> None:
-        self._folder = folder
-        self.segment_of: dict[int, Segment] = {}
-        self._segments: list[Segment] = []
-        self._loaded = False
+    """Changes are made inside `Database.writing`."""
 
-    def ensure_loaded(self) -> None:
-        if not self._loaded:
-            self.load()
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._word_lists: dict[int, str] = {}
 
-    def load(self) -> None:
-        self._segments, self.segment_of, self._loaded = [], {}, True
-        for name in sorted(name for name in files.names_in(self._folder) if name.startswith("words-")):
-            path = f"{self._folder}/{name}"
-            if opened := sealed.Sealed.open(path):
-                self._segments.append(segment := Segment(path, opened[0], *opened[1]))
-                self.segment_of.update(zip(segment.keys, repeat(segment)))
-            else:
-                files.discard(path)
+    def matching(self, shard: int, expression: str) -> list[int]:
+        """The numbers of the messages that match an FTS5 expression, ascending."""
+        if shard == NO_SHARD:
+            return []
+        sql = f"SELECT group_concat(rowid) FROM text_{shard}(?)"  # twice as quick as a row for each
+        numbers: list[int] = json.loads(f"[{self._database.value(sql, expression) or ''}]")
+        return numbers
 
-    def forget(self, keys: Collection[int]) -> None:
-        """No word of these texts may stay. The others in their segments are indexed again when needed."""
-        self.load()
-        for segment in self._segments:
-            if any(key in keys for key in segment.keys):
-                files.discard(segment.path)
-        self.load()
+    def word_list(self, shard: int) -> str:
+        """The shard's words, each between two newlines."""
+        if shard == NO_SHARD:
+            return ""
+        if shard not in self._word_lists:
+            stored = self._database.column("SELECT lines FROM words WHERE shard = ?", shard)
+            self._word_lists[shard] = "".join(stored) or self._words_in("main", f"text_{shard}")
+        return self._word_lists[shard]
 
-    def covering(self, wanted: list[Row], known: Collection[Row], niceness: int) -> Iterator[float]:
-        """Index the `wanted` rows, if enough are missing. Yields the share done, between short steps."""
-        self.load()
-        missing = {row.key: row for row in wanted if row.key not in self.segment_of and row.text_size}
-        if _cost(missing.values()) < _WORTH_INDEXING or not os.access(self._folder, os.W_OK):
-            return
-        from xcsh.catalog.workers import spread
+    def forget_word_lists(self) -> None:
+        """Call this once the tables may have changed."""
+        self._word_lists = {}
 
-        rows = {row.key: row for row in known}
-        in_use = {
-            segment: [rows[key] for key in segment.keys if key in rows and self.segment_of[key] is segment]
-            for segment in self._segments
-        }
-        small = [segment for segment, held in in_use.items() if _cost(held) < _SMALL_SEGMENT]
-        for segment in small:
-            if not in_use[segment] or len(small) > _MOST_SMALL_SEGMENTS:
-                missing.update({row.key: row for row in in_use[segment]})
-                files.discard(segment.path)
-        batches = dict(enumerate(_batches(sorted(missing.values(), key=lambda row: -row.modified))[:255]))
-        total = len(batches)
-        for number in spread(
-            list(batches), lambda number: list(self._build(batches[number])), niceness=niceness
-        ):
-            if number is not None:
-                del batches[number]
-            yield 1 - len(batches) / total
-        while batches:
-            for _ in self._build(batches.popitem()[1]):
-                yield 1 - (len(batches) + 1) / total
-        self.load()
+    def shard_with_room(self) -> int:
+        sql = "SELECT number FROM shards WHERE number = (SELECT max(number) FROM shards) AND size < ?"
+        return self._database.value(sql, SHARD_SIZE) or self.new_shard()
 
-    def _build(self, rows: list[Row]) -> Iterator[None]:
-        from array import array
-        from collections import defaultdict, deque
+    def new_shard(self) -> int:
+        shard = self._database.run("INSERT INTO shards (size) VALUES (0)")
+        self._make_table("main", f"text_{shard}")
+        return shard
 
-        slots: dict[bytes, list[bytes]] = defaultdict(list)
-        for slot, row in enumerate(rows):
-            # A loop over the words in Python would take twice as long.
-            lists = map(slots.__getitem__, words_of(row))
-            deque(map(list.append, lists, repeat(array("H", [slot]).tobytes())), 0)
-            yield
-        holders = [b"".join(held) for held in slots.values()]
-        word_lines = word_list(slots)
-        starts = array("I", accumulate(map(len, holders), initial=0)).tobytes()
-        table = [row.key for row in rows], len(word_lines), len(holders)
-        path = f"{self._folder}/words-{os.urandom(6).hex()}"
-        sealed.write(path, table, [word_lines, starts, b"".join(holders)])
+    def _make_table(self, schema: str, table: str) -> None:
+        options = "content='', columnsize=0, tokenize=ascii"
+        self._database.run(f"CREATE VIRTUAL TABLE {schema}.{table} USING fts5(text, {options})")
+        for setting in (("hashsize", 64 << 20), ("automerge", 16)):
+            self._database.run(f"INSERT INTO {schema}.{table} ({table}, rank) VALUES (?, ?)", *setting)
+
+    def draft(self, messages: list[Message]) -> Draft:
+        """Index messages in this connection's own memory, which takes no lock."""
+        self._database.run("DROP TABLE IF EXISTS temp.draft")
+        self._make_table("temp", "draft")
+        with self._database.writing(locking=False):
+            self._database.run_for_each("INSERT INTO draft (rowid, text) VALUES (?, ?)", sorted(messages))
+        return Draft(messages, self._words_in("temp", "draft"))
+
+    def fill_from(self, shard: int, draft: Draft) -> None:
+        """Make a new shard a copy of the last draft. FTS5 keeps all of an index in these two tables."""
+        for part in ("data", "idx"):
+            self._database.run(f"DELETE FROM text_{shard}_{part}")
+            self._database.run(f"INSERT INTO text_{shard}_{part} SELECT * FROM temp.draft_{part}")
+        self._database.run("UPDATE shards SET size = ? WHERE number = ?", _size(draft.messages), shard)
+        self._database.run("INSERT INTO words VALUES (?, ?)", shard, draft.word_list)
+
+    def add(self, shard: int, messages: list[Message]) -> None:
+        """`messages` have been through `words.for_index`. In any order but ascending, FTS5 is far slower."""
+        size = _size(messages)
+        self._database.run_for_each(f"INSERT INTO text_{shard} (rowid, text) VALUES (?, ?)", sorted(messages))
+        self._database.run("UPDATE shards SET size = size + ? WHERE number = ?", size, shard)
+        additions = self._database.value("SELECT count(*) FROM words WHERE shard = ?", shard)
+        if 0 < additions < _MOST_ADDITIONS and size < _FEW_WORDS:
+            new = {word for _, text in messages for word in words.split(fold(text))}
+            self._database.run("INSERT INTO words VALUES (?, ?)", shard, _as_lines("\n".join(new)))
+        else:
+            self._database.run("DELETE FROM words WHERE shard = ?", shard)
+
+    def remove(self, shard: int, messages: list[Message]) -> None:
+        """Leave no trace of these messages, which are given as they were added."""
+        table, size = f"text_{shard}", _size(messages)
+        sql = f"INSERT INTO {table} ({table}, rowid, text) VALUES ('delete', ?, ?)"
+        self._database.run_for_each(sql, sorted(messages))
+        self._database.run(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
+        self._database.run("UPDATE shards SET size = size - ? WHERE number = ?", size, shard)
+        self._database.run("DELETE FROM words WHERE shard = ?", shard)
+
+    def unlisted_shards(self) -> list[int]:
+        return self._database.column(
+            "SELECT number FROM shards WHERE number NOT IN (SELECT shard FROM words)"
+        )
+
+    def list_words(self) -> None:
+        for shard in self.unlisted_shards():
+            self._database.run(
+                "INSERT INTO words VALUES (?, ?)", shard, self._words_in("main", f"text_{shard}")
+            )
+
+    def _words_in(self, schema: str, table: str) -> str:
+        view = f"temp.words_in_{table}"
+        self._database.run(
+            f"CREATE VIRTUAL TABLE IF NOT EXISTS {view} USING fts5vocab({schema}, {table}, row)"
+        )
+        return _as_lines(self._database.value(f"SELECT group_concat(term, char(10)) FROM {view}") or "")
 
 
-def _cost(rows: Iterable[Row]) -> int:
-    return sum([row.text_size + _COST_OF_A_TEXT for row in rows])
+def as_indexed(text: str) -> str:
+    return words.for_index(as_text(text))
 
 
-def _batches(rows: list[Row]) -> list[list[Row]]:
-    """The fewer segments, the fewer words are repeated; but every core should have one to build."""
-    share = max(_SMALL_SEGMENT, min(_SEGMENT_BYTES, _cost(rows) // (os.cpu_count() or 1) + 1))
-    batches: list[list[Row]] = []
-    room = 0
-    for row in rows:
-        if room <= 0 or len(batches[-1]) == _SEGMENT_TEXTS:
-            batches.append([])
-            room = share
-        batches[-1].append(row)
-        room -= _cost([row])
-    return batches
+def _as_lines(joined: str) -> str:
+    return f"\n{joined}\n"
+
+
+def _size(messages: list[Message]) -> int:
+    return sum([len(text) for _, text in messages])

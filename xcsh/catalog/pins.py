@@ -1,19 +1,16 @@
 """Pinned session ids. Those of oh-my-pi's sessions stand in its own file, so both programs show them."""
 
-from __future__ import annotations
-
+import json
 import os
 
 from xcsh import files, paths
 from xcsh.errors import XcshError
-from xcsh.session import dialects
-
-_NAME = "session-pins.json"
+from xcsh.session import records
+from xcsh.sources.pi import layout
 
 
 def _files() -> list[str]:
-    theirs = [f"{folder}/{_NAME}" for folder, owner in dialects.agent_dirs().items() if owner in ("omp", "")]
-    return [paths.user_dir("state", _NAME), *theirs]
+    return [paths.user_dir("state", layout.PINS), *layout.pin_files()]
 
 
 def _read(path: str) -> list[object]:
@@ -21,8 +18,6 @@ def _read(path: str) -> list[object]:
         data = files.read_bytes(path)
     except (FileNotFoundError, NotADirectoryError):
         return []
-    import json
-
     try:
         ids = json.loads(data)
     except (ValueError, RecursionError):
@@ -43,14 +38,12 @@ def load() -> set[str]:
 
 
 def set_pinned(session_id: str, session_path: str, pinned: bool) -> None:
-    from xcsh.session.records import encode
-
     ours, *theirs = _files()
-    beside = os.path.join(dialects.agent_dir_of(session_path), _NAME)
+    beside = os.path.join(os.path.dirname(layout.root_of(session_path)), layout.PINS)
     home = next((path for path in theirs if os.path.realpath(path) == beside), ours)
     with files.FolderLock(os.path.dirname(ours)):
         for path in [home] if pinned else [ours, *theirs]:
             ids = _read(path)
             if (session_id in ids) != pinned:
                 changed = [*ids, session_id] if pinned else [item for item in ids if item != session_id]
-                files.publish(os.path.realpath(path), [encode(changed)], replace=True)
+                files.publish(os.path.realpath(path), [records.encode(changed)], replace=True)

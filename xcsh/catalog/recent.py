@@ -1,44 +1,40 @@
 """The newest sessions, from the start of their files alone. It needs no cache."""
 
-from __future__ import annotations
-
-import os
-import re
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from xcsh.catalog import scan
+from xcsh.catalog.scopes import EVERYWHERE, Project, Scope
+from xcsh.catalog.stores import Stores
+from xcsh.errors import XcshError
+from xcsh.sources.source import WHOLE_FILE, Found
+from xcsh.sources.summary import Row
 from xcsh.text import age, first_line
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-
-    from xcsh.catalog.row import Row
-    from xcsh.catalog.stores import Project, Stores
 
 _OFFERS = 30
 _MISFILED_AMONG = 300
 _NAME_WITHIN = 1 << 17
 _ID_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
-_PLAIN_CWD = rb'(?:\{"type":"title",.*\n)?\{"type":"session",[^{\n]*?"cwd":"([^"\\]*)"'
 
 
-def recent(stores: Stores, project: Project | None, name_within: int = scan.WHOLE_FILE) -> Iterator[Row]:
+def recent(stores: Stores, scope: Scope, name_within: int = WHOLE_FILE) -> Iterator[Row]:
     """Sessions that have a message, newest mtime first."""
-    return heads(stores, newest_first(stores.files()), project, name_within)
+    return heads(_newest_first(stores.find()), scope, name_within)
 
 
-def newest_first(found: dict[str, os.stat_result]) -> list[str]:
-    return sorted(found, key=lambda path: found[path].st_mtime, reverse=True)
+def _newest_first(found: Iterable[Found]) -> list[Found]:
+    once_each = {session.path: session for session in found}.values()
+    return sorted(once_each, key=lambda session: session.modified, reverse=True)
 
 
-def heads(stores: Stores, paths: Iterable[str], project: Project | None, name_within: int) -> Iterator[Row]:
-    for path in paths:
-        if project and _plainly_elsewhere(path, project):
-            continue
-        row = scan.head(path, stores.owner(path), name_within)
-        if row.id and row.count and (not project or row.cwd in project):
-            yield row
+def heads(found: Iterable[Found], scope: Scope, name_within: int) -> Iterator[Row]:
+    for session in found:
+        if scope is EVERYWHERE or not session.source.lies_outside(session.path, scope):
+            try:
+                row = session.source.head(session.path, name_within)
+            except (OSError, XcshError):
+                continue  # the full list names it
+            if row.messages and row.cwd in scope:
+                yield row
 
 
 def by_id(stores: Stores, project: Project, start: str, name_within: int = 0) -> Iterator[Row]:
@@ -47,7 +43,7 @@ def by_id(stores: Stores, project: Project, start: str, name_within: int = 0) ->
     It is quick because it opens few files, and so misses one that is in another project's folder, or
     that is named after another id.
     """
-    return _starting(heads(stores, _files_for(stores, start, project.cwd), project, name_within), start)
+    return _starting(heads(_newest_first(stores.find(project.cwd, start)), project, name_within), start)
 
 
 def completions(stores: Stores, project: Project, start: str, *, named: bool = True) -> list[tuple[str, str]]:
@@ -55,14 +51,9 @@ def completions(stores: Stores, project: Project, start: str, *, named: bool = T
     name_within = _NAME_WITHIN if named else 0
     if offers := _offers(by_id(stores, project, start, name_within)):
         return offers
-    paths = _files_for(stores, start)
-    misfiled = _offers(_starting(heads(stores, paths[:_MISFILED_AMONG], project, name_within), start))
-    return misfiled or _offers(_starting(heads(stores, paths, None, name_within), start))
-
-
-def _files_for(stores: Stores, start: str, usual_for: str = "") -> list[str]:
-    start = start.lower()
-    return newest_first(stores.files(usual_for, wanted=lambda name: _may_start(name, start)))
+    found = _newest_first(stores.find(id_start=start))
+    misfiled = _offers(_starting(heads(found[:_MISFILED_AMONG], project, name_within), start))
+    return misfiled or _offers(_starting(heads(found, EVERYWHERE, name_within), start))
 
 
 def _starting(rows: Iterator[Row], start: str) -> Iterator[Row]:
@@ -72,20 +63,3 @@ def _starting(rows: Iterator[Row], start: str) -> Iterator[Row]:
 def _offers(rows: Iterator[Row]) -> list[tuple[str, str]]:
     safe_in_a_shell = islice((row for row in rows if not row.id.strip(_ID_CHARACTERS)), _OFFERS)
     return [(row.id, f"{first_line(row.name, 40)} ({age(row.modified)})") for row in safe_in_a_shell]
-
-
-def _may_start(file_name: str, start: str) -> bool:
-    return file_name[23:25] != "Z_" or file_name[25:].lower().startswith(start)
-
-
-def _plainly_elsewhere(path: str, project: Project) -> bool:
-    """Rules out most of a store without parsing. A header of any other shape is parsed."""
-    try:
-        fd = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
-        try:
-            match = re.match(_PLAIN_CWD, os.read(fd, 1024))
-        finally:
-            os.close(fd)
-    except OSError:
-        return True
-    return match is not None and match[1].decode(errors="replace") not in project

@@ -1,15 +1,17 @@
 """Following a project whose folder was renamed. It can be run again after a crash."""
 
 import os
+from collections.abc import Container
 from typing import NamedTuple
 
 from xcsh import files, paths
-from xcsh.catalog.listing import Catalog
-from xcsh.catalog.row import Row
-from xcsh.catalog.stores import Project, Stores
+from xcsh.catalog.scopes import Project
+from xcsh.catalog.sessions import Catalog
+from xcsh.catalog.stores import Stores
 from xcsh.errors import XcshError, describe
-from xcsh.session import dialects, locks, moving, rewrite, running
-from xcsh.session.tree import artifacts_dir
+from xcsh.session import artifacts, locks, moving, processes, rewrite
+from xcsh.sources.pi import layout
+from xcsh.sources.summary import Row
 from xcsh.text import count
 
 _NAME_LIMIT = 255
@@ -34,13 +36,19 @@ def move(catalog: Catalog, old: str, new: str) -> Outcome:
     old, new = paths.absolute(old), paths.absolute(new)
     if not os.path.isdir(new):
         raise XcshError(f"{new} is not a folder; rename the project first, then run xcsh move.")
-    rows = [row for row in catalog.refresh(()).rows.values() if row.id]
+    rows = [row for row in catalog.refresh_heads().rows() if row.id]
     new_cwds, left_alone = _new_cwds({row.cwd for row in rows}, old, new)
     if not new_cwds and left_alone:
         raise XcshError(f"Nothing was relinked: {left_alone[0]}.")
     if not new_cwds:
         raise XcshError(f"No session belongs to {old}; xcsh list --all shows each session's folder.")
-    links = dialects.links_in_stores()
+    rows, read_only = _writable_and_not(catalog.stores, rows, new_cwds)
+    if read_only:
+        agents = ", ".join(sorted({row.agent for row in read_only}))
+        left_alone.insert(0, f"xcsh only reads {count(len(read_only), 'session')} of {agents}")
+    if not any(row.cwd in new_cwds for row in rows):
+        raise XcshError(f"Nothing was relinked: {left_alone[0]}.")
+    links = layout.links_in_stores()
     steps = [_plan(catalog.stores, row, new_cwds[row.cwd], links) for row in rows if row.cwd in new_cwds]
     _check(steps)
     staying = {os.path.dirname(row.path) for row in rows if row.cwd not in new_cwds}
@@ -51,6 +59,12 @@ def move(catalog: Catalog, old: str, new: str) -> Outcome:
             progress = f"Relinked {done} of {count(len(steps), 'session')}; run it again for the rest"
             raise XcshError(f"{progress}. {describe(error)}") from None
     return Outcome(len(steps), left_alone)
+
+
+def _writable_and_not(stores: Stores, rows: list[Row], moved: Container[str]) -> tuple[list[Row], list[Row]]:
+    """The rows that xcsh can write to; and of the others, those whose folder has moved."""
+    others = [row for row in rows if row.cwd in moved and not stores.can_write(row)]
+    return list(filter(stores.can_write, rows)), others
 
 
 def _new_cwds(cwds: set[str], old: str, new: str) -> tuple[dict[str, str], list[str]]:
@@ -73,17 +87,17 @@ def _new_cwds(cwds: set[str], old: str, new: str) -> tuple[dict[str, str], list[
 
 
 def _plan(stores: Stores, row: Row, cwd: str, links: dict[str, str]) -> _Step:
-    stored = dialects.as_stored(row.path, links)
+    stored = layout.as_stored(row.path, links)
     folder = os.path.dirname(stored)
-    name = dialects.folder_name(cwd, "omp" if row.agent == "omp" else "pi")
-    if stores.in_project_folder(stored) and len(os.fsencode(name)) <= _NAME_LIMIT:
+    name = layout.folder_name_after_move(cwd, row.agent)
+    if stores.own.in_project_folder(stored) and len(os.fsencode(name)) <= _NAME_LIMIT:
         folder = os.path.join(os.path.dirname(folder), name)
     return _Step(row, cwd, stored, folder)
 
 
 def _check(steps: list[_Step]) -> None:
     projects = {step.cwd for step in steps} | {paths.resolved(step.row.cwd) for step in steps}
-    for agent in running.agents():
+    for agent in processes.agents(layout.PROCESS_NAMES):
         if agent.cwd in projects:
             raise XcshError(f"{agent.name} is running in {agent.cwd} and would lose its file; quit it first.")
     locks.refuse_if_any_open([step.row.path for step in steps])
@@ -99,7 +113,7 @@ def _relink(step: _Step, *, alone: bool) -> None:
     """The header changes last, since a second try finds its work by the old cwd."""
     with locks.held(step.row.path):
         path = _put_in_folder(step, alone=alone)
-        with locks.OmpLock(path, needed=step.row.agent == "omp"):
+        with locks.OmpLock(path, needed=layout.owner(step.row.agent, path).locks_each_write):
             rewrite.replace(path, rewrite.with_header(path, None, cwd=step.cwd), files.stamp(os.stat(path)))
 
 
@@ -120,12 +134,13 @@ def _put_in_folder(step: _Step, *, alone: bool) -> str:
         os.symlink(path, files.free_name(target.removesuffix(".jsonl"), ".jsonl"))
         os.unlink(step.stored)
         return path
-    return moving.move(path, os.path.join(os.path.realpath(step.folder), name), artifacts_dir(path))
+    its_artifacts = artifacts.folder_of(path, layout.agent_dirs())
+    return moving.move(path, os.path.join(os.path.realpath(step.folder), name), its_artifacts)
 
 
 def stranded(catalog: Catalog, project: Project) -> tuple[list[Row], bool]:
     """The sessions of the vanished folder most likely to be this project, and whether it looks related."""
-    rows = catalog.refresh(()).sessions(None)
+    rows = list(filter(catalog.stores.can_write, catalog.refresh_heads().sessions()))
     gone = [
         cwd for cwd in dict.fromkeys(row.cwd for row in rows) if cwd[:1] == "/" and not os.path.exists(cwd)
     ]

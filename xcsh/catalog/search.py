@@ -1,203 +1,124 @@
 """The one search, behind the picker and `xcsh search`."""
 
-from __future__ import annotations
+from collections.abc import Generator, Iterator
 
-import re
-
-from xcsh.catalog import index, matching
-from xcsh.catalog.row import ASSISTANT, USER
+from xcsh.catalog import toolsearch, typos
+from xcsh.catalog.cache import messages_of
+from xcsh.catalog.hits import Hit
+from xcsh.catalog.query import Query
+from xcsh.catalog.ranking import Match, Ranking
+from xcsh.catalog.selection import Selection
+from xcsh.catalog.sessions import Catalog
+from xcsh.catalog.terms import Term
+from xcsh.sources.summary import Row, Said
 from xcsh.text import fold
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Generator, Iterator
-
-    from xcsh.catalog.query import Query
-    from xcsh.catalog.row import Row
-
-    Found = dict[Row, str]  # the rows that match, each with what matched
-
-_BATCH = 128
+_AROUND = 6  # messages on either side of a hit, for a preview
 
 
-class Hit:
-    """`words` are what matched, which after a typo is not what was typed. `said` holds matching tool text."""
+class Search:
+    """Finds matches, which are only numbers. Those that are to be shown are then made into hits."""
 
-    __slots__ = ("row", "words", "said", "corrected", "_places")
+    def __init__(self, catalog: Catalog, query: Query, selection: Selection) -> None:
+        self._catalog, self._cache = catalog, catalog.cache
+        self.query, self.selection = query, selection
+        self._terms = [Term(word) for word in query.words]
+        self._in_tools: dict[int, Hit] = {}
+        self.allows_typos = False
+        self.files_read = 0
+        # Looked up now, so that reading the files, which takes long, does not depend on the cache.
+        self._to_read = self._cache.rows(selection.numbers) if query.in_tools and query.words else {}
 
-    def __init__(self, row: Row, words: list[str], said: dict[str, str] | None = None) -> None:
-        self.row, self.words, self.said = row, words, said
-        self.corrected = False
-        self._places: dict[str, int | None] = {}
+    def matches(self) -> Iterator[Match | None]:
+        """Best first. None comes between slow steps, so that a caller can stop or draw."""
+        if not self._terms:
+            yield from map(Match, self._catalog.pinned_first(self.selection))
+        elif self.query.in_tools:
+            yield from self._matches_in_tools()
+        else:
+            has_found = False
+            for match in self._ranked(self._terms):
+                has_found = has_found or match is not None
+                yield match
+            if not has_found and (yield from self._allow_typos()):
+                yield from self._ranked(self._terms)
 
-    def place_of(self, word: str) -> int | None:
-        """Where a word stands in the row's text. Each frame asks again, and a long text takes a while."""
-        if word not in self._places:
-            self._places[word] = _locate(self.row, word)
-        return self._places[word]
+    def _ranked(self, terms: list[Term]) -> Iterator[Match | None]:
+        return Ranking(self._cache, self.selection, self._catalog.folders(), terms).matches()
 
+    def _allow_typos(self) -> Generator[None, None, bool]:
+        """Only in the words that occur nowhere, and only if each of those can hold one."""
+        terms = []
+        for term in self._terms:
+            is_known = len(self._terms) > 1 and (yield from self._occurs(term))
+            if not (loosened := term if is_known else term.with_a_typo()):
+                return False
+            terms.append(loosened)
+        self.allows_typos, self._terms = terms != self._terms, terms
+        return self.allows_typos
 
-class _Term:
-    def __init__(self, text: str, words: index.Index, *, exact: bool) -> None:
-        self.text, self.exact, self._index = text, exact, words
-        self._needle = text.encode(errors="replace")
-        parts = index.split(self._needle)
-        self._is_word = parts == [self._needle]
-        self._matchers = [matching.containing(part, text) for part in parts]
-        self._near: index.Matcher | None = None
-        self._looked_up: dict[index.Segment | None, tuple[dict[int, str], set[int]]] = {None: ({}, set())}
+    def _occurs(self, term: Term) -> Generator[None, None, bool]:
+        for match in self._ranked([term]):
+            if match:
+                return True
+            yield None
+        return False
 
-    def allow_a_typo(self) -> bool:
-        self._near = matching.misspelling(self.text) if self._is_word and not self.exact else None
-        if self._near:
-            self._matchers, self._looked_up = [self._near], {None: ({}, set())}
-        return self._near is not None
+    def _matches_in_tools(self) -> Iterator[Match | None]:
+        rows = self._to_read
+        words = tuple(term.text for term in self._terms)
+        for number in filter(rows.__contains__, self.selection.numbers):
+            row = rows[number]
+            said = yield from toolsearch.find(self._catalog.stores.source_of(row), row.path, self._terms)
+            self.files_read += 1
+            if said:
+                self._in_tools[number] = Hit(row, words, said)
+            yield Match(number) if said else None
 
-    def in_names(self, rows: list[Row]) -> Found:
-        text = self.text
-        if self._near:
-            labels = "\n".join([row.label for row in rows]).encode()
-            return {rows[number]: word for number, word in self._near(labels)}
-        found = {row: text for row in rows if text in row.label}
-        if len(text) > 3:
-            found.update({row: text for row in rows if row.id.startswith(text)})
-        if not self.exact and (short := matching.abbreviation(text)):
-            found = {row: match[0] for row in rows if row.title and (match := short(row.label))} | found
-        return found
+    def hits(self, matches: list[Match]) -> dict[Match, Hit]:
+        """A session that another process has removed meanwhile is left out."""
+        if self._in_tools:
+            return {match: self._in_tools[match.session] for match in matches}
+        rows = self._cache.rows(match.session for match in matches)
+        return {match: self._hit(match, rows[match.session]) for match in matches if match.session in rows}
 
-    def in_texts(self, rows: list[Row]) -> Found:
-        found, segment_of, looked_up = {}, self._index.segment_of.get, self._looked_up
-        for row in rows:
-            segment = segment_of(row.key)
-            if segment and segment not in looked_up:
-                looked_up[segment] = self._look_up(segment)
-            sure, ruled_out = looked_up[segment]
-            if row.key not in ruled_out and (word := sure.get(row.key) or self._scan(row)):
-                found[row] = word
-        return found
+    def _hit(self, match: Match, row: Row) -> Hit:
+        if not self._terms:
+            return Hit(row)
+        said = tuple(said for _, said in self._best_messages(match))
+        texts = [fold(text) for text in (*(message.text for message in said), row.name, row.title)]
+        words = tuple(self._what_matched(term, texts, row) for term in self._terms)
+        return Hit(row, words, said, self.allows_typos)
 
-    def _look_up(self, segment: index.Segment) -> tuple[dict[int, str], set[int]]:
-        """The texts that are sure to match, and those that cannot. A phrase needs at least all its words."""
-        found: dict[int, str] = {}
-        ruled_out: set[int] = set()
-        for matcher in self._matchers:
-            found, complete = segment.look_up(matcher)
-            if complete:
-                ruled_out |= set(segment.keys) - found.keys()
-        return found if self._is_word else {}, ruled_out
+    @staticmethod
+    def _what_matched(term: Term, texts: list[str], row: Row) -> str:
+        if word := next(filter(None, map(term.find, texts)), ""):
+            return word
+        is_short_for = typos.abbreviation(term.text)
+        abbreviated = is_short_for(fold(row.title)) if is_short_for else None
+        return abbreviated[0] if abbreviated else term.text
 
-    def _scan(self, row: Row) -> str:
-        if self._near:
-            return next((word for _, word in self._near(index.word_list(index.words_of(row)))), "")
-        return self.text if _locate(row, self.text) is not None else ""
+    def _best_messages(self, match: Match) -> list[tuple[int, Said]]:
+        """For a match that has none: the newest that holds every term, else the newest for each term."""
+        if match.message:
+            return list(self._cache.newest_first([match.message]))
+        for_each: dict[Term, tuple[int, Said]] = {}
+        for number, said in self._cache.newest_first(messages_of(match.session)):
+            folded = fold(said.text)
+            held = [term for term in self._terms if term.find(folded)]
+            if len(held) == len(self._terms):
+                return [(number, said)]
+            for term in held:
+                for_each.setdefault(term, (number, said))
+        longest_first = sorted(for_each, key=lambda term: len(term.text), reverse=True)
+        return list(dict.fromkeys(for_each[term] for term in longest_first))
 
-    def in_places(self, rows: list[Row]) -> Found:
-        """Id, folder and file name. The store's own folders are in every path, so only a path finds them."""
-        text = self.text
-        if self._near:  # allowed only because the word as typed is nowhere
-            return {}
-        folders = {cwd for cwd in {row.cwd for row in rows} if text in fold(cwd)}
-        if not folders and text not in fold(" ".join([row.id + row.path for row in rows])):
-            return {}
-        is_path = "/" in text or text.endswith(".jsonl")
-        return {
-            row: text
-            for row in rows
-            if row.cwd in folders
-            or text in fold(f"{row.id} {row.path if is_path else row.path[row.path.rfind('/') : -6]}")
-        }
-
-
-def search(
-    rows: list[Row], query: Query, words: index.Index, on_file_read: Callable[[], None] = lambda: None
-) -> Iterator[Hit | None]:
-    """Hits, best first: by name, then by text, then by id or folder; within each, the newest first.
-
-    None comes between slow steps, so that a caller can stop or draw.
-    """
-    for keep in query.filters:
-        rows = [row for row in rows if keep(row)]
-    if not query.terms:
-        yield from (Hit(row, []) for row in rows)
-        return
-    rows = sorted(rows, key=lambda row: row.modified, reverse=True)
-    if query.in_tools:
-        from xcsh.catalog.toolsearch import search_tools
-
-        for row in rows:
-            said = yield from search_tools(row.path, query.terms)
-            on_file_read()
-            yield Hit(row, query.terms, said) if said else None
-        return
-    words.ensure_loaded()
-    terms = [
-        _Term(text, words, exact=text in query.exact) for text in sorted(query.terms, key=len, reverse=True)
-    ]
-    found = False
-    for hit in _ranked(rows, terms):
-        found = found or hit is not None
-        yield hit
-    if found:
-        return
-    unknown = []
-    for term in terms:
-        if len(terms) == 1 or not (yield from _occurs(rows, term)):
-            unknown.append(term)
-    if unknown and all(term.allow_a_typo() for term in unknown):
-        for hit in _ranked(rows, terms):
-            if hit:
-                hit.corrected = True
-            yield hit
-
-
-def _occurs(rows: list[Row], term: _Term) -> Generator[None, None, bool]:
-    for hit in _ranked(rows, [term]):
-        if hit:
-            return True
-        yield None
-    return False
-
-
-def _ranked(rows: list[Row], terms: list[_Term]) -> Iterator[Hit | None]:
-    names = [term.in_names(rows) for term in terms]
-    by_name = set(names[0]).intersection(*names)
-    yield from (Hit(row, [named[row] for named in names]) for row in rows if row in by_name)
-    by_place = []
-    for start in range(0, len(rows), _BATCH):
-        yield None
-        batch = [row for row in rows[start : start + _BATCH] if row not in by_name]
-        matched: list[Found] = []
-        placed: set[Row] = set()
-        for term, named in zip(terms, names, strict=True):
-            found = {row: named[row] for row in batch if row in named}
-            found |= term.in_texts([row for row in batch if row not in found])
-            places = term.in_places([row for row in batch if row not in found])
-            matched.append(found | places)
-            placed.update(places)
-            batch = [row for row in batch if row in matched[-1]]
-        hits = [Hit(row, [found[row] for found in matched]) for row in batch]
-        by_place += [hit for hit in hits if hit.row in placed]
-        yield from (hit for hit in hits if hit.row not in placed)
-    yield from by_place
-
-
-def _locate(row: Row, term: str) -> int | None:
-    """Where in the row's text a folded term first stands, if it does. In a phrase, any spacing counts."""
-    needle = term.encode(errors="replace")
-    # Most words come early and as they were typed, so growing pieces are tried, only lower-cased.
-    start, size = 0, 2048
-    while start < row.text_size:
-        piece = row.text(start, size + len(needle) + 4)
-        lowered, at = piece[: size + len(needle)].lower(), -1
-        while (at := lowered.find(needle, at + 1)) >= 0:
-            with_next = piece[at : at + len(needle) + 4]  # an accent after it would make another letter
-            if with_next.isascii() or term in fold(with_next.decode(errors="ignore")):
-                return start + at
-        start, size = start + size, size * 4
-    find = re.compile(r"\s+".join(map(re.escape, term.split()))).search
-    offset = 0
-    for message in row.text().replace(USER, ASSISTANT).split(ASSISTANT):
-        if (" " in term or not message.isascii()) and (match := find(fold(text := message.decode()))):
-            return offset + len(text[: matching.unfolded(text, match.start())].encode())
-        offset += len(message) + 1
-    return None
+    def around(self, match: Match) -> list[Said]:
+        """For a preview: the messages around the best one, or else the last of the session."""
+        if hit := self._in_tools.get(match.session):
+            return list(hit.said)
+        span = messages_of(match.session)
+        best = self._best_messages(match) if self._terms else []
+        middle = next((number for number, _ in best or self._cache.newest_first(span)), span.start)
+        near = range(max(span.start, middle - _AROUND), middle + _AROUND + 1)
+        return [said for _, said in self._cache.newest_first(near)][::-1]

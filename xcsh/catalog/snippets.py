@@ -1,54 +1,112 @@
 """Why a session matched, in one line."""
 
-from __future__ import annotations
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from itertools import islice
+from typing import NamedTuple
 
-from xcsh.catalog.matching import span
-from xcsh.catalog.row import MARKS, turns
+from xcsh.catalog.hits import Hit
+from xcsh.catalog.words import is_letter
 from xcsh.text import fold, one_line
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from xcsh.catalog.search import Hit
-
 _MOST_PIECES = 4
+_MOST_PLACES = 200  # of one word, among which the closest to the others is sought
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
 
 
 def snippet(hit: Hit, width: int) -> str:
-    """About `width` characters: as few pieces as will show each word that the name does not."""
-    words = [word for word in hit.words if hit.said or word not in hit.row.label] or hit.words[:1]
-    if not hit.said:
-        words.sort(key=lambda word: hit.place_of(word) or 0)
-    pieces: list[str] = []
-    for shares in range(1, min(len(words), _MOST_PIECES) + 1):
-        pieces = []
-        for word in words:
-            if not any(word in fold(piece) for piece in pieces):
-                pieces.append(_excerpt(*_source(hit, word, width), width // shares))
-        if len(pieces) <= shares:
+    """About `width` characters: as few pieces as will show each word."""
+    row, left = hit.row, list(hit.words)
+    spans: list[tuple[str, Span]] = []
+    for text in (*(said.text for said in hit.said), row.title, row.first, row.id, row.cwd, row.path):
+        found = closest_places(text, left)
+        left = [word for word in left if word not in found]
+        spans += [(text, span) for span in _joined(sorted(found.values()), width * 2 // 3)]
+        if not left or (spans and all(word in fold(row.name) for word in left)):
             break
-    return " ".join(pieces[:_MOST_PIECES])
+    pieces = spans[:_MOST_PIECES] or [(row.name, Span(0, 0))]
+    return " ".join(_excerpt(text, span, width // len(pieces)) for text, span in pieces)
 
 
-def _source(hit: Hit, word: str, width: int) -> tuple[str, str, bool]:
-    """Text around the word, the word, and whether the text starts in mid-message."""
-    row = hit.row
-    if hit.said:
-        return hit.said[word], word, False
-    if (at := hit.place_of(word)) is not None:
-        start = max(0, at - 2 * width)
-        text = row.text(start, at - start + 4 * (width + len(word)))
-        begins = max(text.rfind(mark, 0, at - start) for mark in MARKS)
-        return turns(text[max(begins, 0) :])[0][1], word, begins < 0
-    places = (row.title, row.id, row.cwd, row.path)
-    return next((place for place in places if word in fold(place)), row.name), word, False
+def closest_places(text: str, words: Sequence[str]) -> dict[str, Span]:
+    """One place for each of the folded words that the text holds: whole words, and close together."""
+    folded = fold(text)
+    places = {word: found for word in words if (found := _places(folded, word))}
+    if not places:
+        return {}
+
+    def nearest_to(anchor: Span) -> dict[str, Span]:
+        return {word: _nearest(spans, anchor) for word, spans in places.items()}
+
+    def extent(chosen: dict[str, Span]) -> int:
+        return max(chosen.values()).end - min(chosen.values()).start
+
+    anchors = min(places.values(), key=len)
+    best = min(map(nearest_to, anchors), key=extent)
+    return {word: _unfolded(text, folded, span) for word, span in best.items()}
 
 
-def _excerpt(text: str, word: str, cut_before: bool, width: int) -> str:
-    text = one_line(text)
-    start, end = span(text, word) or (0, 0)
-    lead = max(width - (end - start), 0) // (3 if text.isascii() else 6)
-    left = 0 if 2 * len(text) <= width or (len(text) <= width and text.isascii()) else max(0, start - lead)
-    if left or cut_before:
-        left = text.find(" ", left, start) + 1 or left
-    right = max(end, left + width - 2)
-    return f"{'…' * bool(left or cut_before)}{text[left:right]}{'…' * (right < len(text))}"
+def all_places(text: str, words: Sequence[str]) -> list[Span]:
+    """Everywhere that any of the folded words stands, in order and without overlaps."""
+    folded = fold(text)
+    spans = sorted(span for word in words for span in _occurrences(folded, word))
+    return [_unfolded(text, folded, span) for span in _joined(spans, 0)]
+
+
+def _occurrences(folded: str, word: str) -> list[Span]:
+    if not word or word.partition(" ")[0] not in folded:
+        return []
+    pattern = r"\s+".join(map(re.escape, word.split()))
+    return [Span(*match.span()) for match in islice(re.finditer(pattern, folded), _MOST_PLACES)]
+
+
+def _places(folded: str, word: str) -> list[Span]:
+    def is_whole(span: Span) -> bool:
+        beside = folded[max(0, span.start - 1) : span.start] + folded[span.end : span.end + 1]
+        return not any(map(is_letter, beside))
+
+    spans = _occurrences(folded, word)
+    return list(filter(is_whole, spans)) or spans
+
+
+def _nearest(spans: list[Span], anchor: Span) -> Span:
+    at = bisect_left(spans, anchor)
+    return min(spans[max(0, at - 1) : at + 1], key=lambda span: abs(span.start - anchor.start))
+
+
+def _joined(spans: list[Span], longest: int) -> list[Span]:
+    """Spans that overlap, or that fit in `longest` together, become one."""
+    joined: list[Span] = []
+    for span in spans:
+        if joined and (span.start <= joined[-1].end or span.end - joined[-1].start <= longest):
+            joined[-1] = Span(joined[-1].start, max(span.end, joined[-1].end))
+        else:
+            joined.append(span)
+    return joined
+
+
+def _unfolded(text: str, folded: str, span: Span) -> Span:
+    """From a place in `folded` to the one in `text`, which folding may have made longer or shorter."""
+    if fold(text[span.start : span.end]) == folded[span.start : span.end]:
+        return span
+    positions = range(len(text) + 1)
+    start, end = (bisect_right(positions, at, key=lambda cut: len(fold(text[:cut]))) - 1 for at in span)
+    return Span(start, max(end, start + 1))
+
+
+def _excerpt(text: str, span: Span, width: int) -> str:
+    """The span, after a third of the room that is left. Wide scripts get half as much."""
+    before = one_line(text[max(0, span.start - 4 * width) : span.start] + "|")[:-1]
+    rest = one_line(text[span.start : span.end + 4 * width])
+    lead = max(width - (span.end - span.start), 0) // (3 if before.isascii() else 6)
+    fits = len(before + rest) <= (width if (before + rest).isascii() else width // 2)
+    if len(before) > lead and not fits:
+        kept = before[len(before) - lead :]
+        before = "…" + (kept.partition(" ")[2] if " " in kept else kept)
+    room = max(span.end - span.start, width - len(before) - 1)
+    return before + (rest if len(rest) <= room else rest[:room] + "…")

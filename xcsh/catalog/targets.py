@@ -1,71 +1,72 @@
-"""From what the user typed to the sessions that it can mean."""
+"""From what the user typed to the sessions that it can mean. Every command that takes a TARGET asks here."""
 
-from __future__ import annotations
+from xcsh import paths
+from xcsh.catalog import names, recent
+from xcsh.catalog.scopes import Project
+from xcsh.catalog.stores import Stores
+from xcsh.errors import NotASessionError, UsageError, XcshError, describe
+from xcsh.session import strays
+from xcsh.sources.summary import Row
+from xcsh.text import as_name
 
-from xcsh.errors import UsageError, XcshError
-from xcsh.text import first_line, one_line
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from xcsh.catalog.listing import Catalog
-    from xcsh.catalog.row import Row
-    from xcsh.catalog.stores import Project, Stores
+_WHOLE_ID_LENGTHS = (16, 30, 36)
 
 
-def is_path(target: str) -> bool:
-    return "/" in target or "\\" in target or target.endswith(".jsonl")
+class NoSessionThereError(XcshError):
+    """The target is a path, and neither a session's nor a name."""
+
+    def __init__(self, path: str, cause: Exception) -> None:
+        super().__init__(describe(cause))
+        self.path, self.cause = path, cause
 
 
-def whole_id_here(stores: Stores, project: Project, target: str) -> Row | None:
+def resolve(stores: Stores, project: Project, target: str) -> list[Row]:
+    """Never empty. A path wins, then an exact id, then names and id prefixes, this project's first."""
+    if not target.strip():
+        raise UsageError("The session id is empty; give a path, an id prefix or a name.")
+    failure: Exception = not_found(target)
+    if looks_like_a_path(target):
+        try:
+            return [_ready(stores, stores.row_at(paths.absolute(target)))]
+        except (FileNotFoundError, NotADirectoryError, NotASessionError) as error:
+            failure = NoSessionThereError(paths.absolute(target), error)
+        except OSError as error:  # a name such as `src/api` may be a folder too
+            failure = error
+    elif row := _whole_id_here(stores, project, target):
+        return [_ready(stores, row)]
+    from xcsh.catalog import lookup  # a path or a whole id is spared the 10 ms that the cache takes to load
+
+    if rows := lookup.by_id_or_name(stores, project, target):
+        return rows
+    raise failure
+
+
+def looks_like_a_path(target: str) -> bool:
+    return "/" in target or "\\" in target or target.endswith((".jsonl", ".jsonl.gz")) or "#" in target
+
+
+def _whole_id_here(stores: Stores, project: Project, target: str) -> Row | None:
     """What completion and the exit hint give is found without a look at any other session."""
-    if len(target) not in (16, 36):
+    if len(target) not in _WHOLE_ID_LENGTHS or " " in target:
         return None
-    from xcsh.catalog.recent import by_id
-
-    rows = [row for row in by_id(stores, project, target) if len(row.id) == len(target)]
+    rows = [row for row in recent.by_id(stores, project, target) if len(row.id) == len(target)]
     return rows[0] if len(rows) == 1 else None
 
 
-def candidates(catalog: Catalog, project: Project, target: str) -> list[Row]:
-    """An exact id anywhere; else id prefixes and names in this project; else those in all. Never empty."""
-    if not target.strip():
-        raise UsageError("The session id is empty; give a path, an id prefix or a name.")
-    rows = catalog.refresh(()).rows.values()
-    found = [row for row in rows if row.id.lower() == target.lower()]
-    found = [row for row in found if row.cwd in project] or found
-    for scope in (project, None):
-        # Names need whole files read, which a prefix as long as those that the lists show can spare.
-        if not found and len(target) >= 8:
-            found = _by_prefix(catalog.sessions(scope), target)
-        found = found or matching(catalog.refresh(scope).sessions(scope), target)
-    if not found:
-        raise not_found(target)
-    return found
+def _ready(stores: Stores, row: Row) -> Row:
+    """Do for one session what a refresh of the cache does for all."""
+    if stores.can_write(row) and stores.own.in_project_folder(row.path):
+        strays.gather(row.path)
+    return names.with_given_name(stores, row)
 
 
-def _by_prefix(rows: Iterable[Row], target: str) -> list[Row]:
+def among(rows: list[Row], target: str) -> list[Row]:
+    """The same rules, for a few rows that are in no store."""
     prefix = target.lower()
-    return [row for row in rows if row.id.lower().startswith(prefix) and row.count]
-
-
-def matching(rows: list[Row], target: str) -> list[Row]:
-    prefixed = _by_prefix(rows, target)
-    return prefixed + [row for row in rows if row.title == target and row not in prefixed]
+    by_id = [row for row in rows if row.id.lower() == prefix]
+    by_name = [row for row in rows if row.title and as_name(row.title) == as_name(target)]
+    return by_id or by_name or [row for row in rows if prefix and row.id.lower().startswith(prefix)]
 
 
 def not_found(target: str) -> XcshError:
     return XcshError(f'Session "{target}" not found.')
-
-
-def ambiguous(catalog: Catalog, target: str, rows: list[Row]) -> XcshError:
-    named = catalog.refresh({row.cwd for row in rows}).rows
-    rows = [named.get(row.path, row) for row in rows]
-    twins = len({row.id for row in rows}) < len(rows)
-    names = [
-        f"{row.path if twins else catalog.short_id(row.id)} ({first_line(row.name, 30)})" for row in rows
-    ]
-    more = f" and {len(names) - 10} more" if len(names) > 10 else ""
-    listed = one_line(", ".join(names[:10]))
-    return XcshError(f'Session "{target}" is ambiguous; give one of {listed}{more}')

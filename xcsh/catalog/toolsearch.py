@@ -1,54 +1,36 @@
 """`in:tools`: commands, file paths and tool output. They are most of a store, so none of it is cached."""
 
-from __future__ import annotations
+from collections.abc import Generator, Iterator
 
-import re
-
-from xcsh import files
-from xcsh.catalog.matching import span
+from xcsh.catalog.terms import Term
 from xcsh.errors import XcshError
-from xcsh.fields import mapping, string, text_of, tool_calls
-from xcsh.session import records
+from xcsh.fields import Record, mapping, string, text_of, tool_calls
+from xcsh.sources.source import Source
+from xcsh.sources.summary import Said
 from xcsh.text import fold
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Generator, Iterator
 
-    from xcsh.fields import Record
-
-
-def search_tools(path: str, terms: list[str]) -> Generator[None, None, dict[str, str]]:
-    """Returns the text around each term, or nothing unless all are there."""
-    wanted = {term: _trace(term) for term in terms}
-    said = {}
+def find(source: Source, path: str, terms: list[Term]) -> Generator[None, None, tuple[Said, ...]]:
+    """Returns the first text that holds each term, or nothing unless all are there."""
+    wanted, found = list(terms), []
     try:
-        with open(path, "rb", 1 << 18, opener=files.open_regular) as file:
-            for number, line in enumerate(records.lines(file, path)):
-                if not number % 256:
-                    yield None
-                if line.isascii() and not any(map(line.lower().__contains__, wanted.values())):
-                    continue
-                for text in (text for record in records.entries_in(line) for text in _tool_text(record)):
-                    for term in list(wanted):
-                        flat = " ".join(text.split()) if " " in term else text
-                        if term in fold(flat) and (found := span(flat, term)):
-                            said[term] = flat[max(0, found[0] - 400) : found[1] + 800]
-                            del wanted[term]
-                if not wanted:
-                    return said
+        for number, entry in enumerate(source.entries_holding(path, [term.text for term in terms])):
+            if not number % 256:
+                yield None
+            for text in _tool_texts(entry):
+                folded = fold(text)
+                if (left := [term for term in wanted if not term.find(folded)]) != wanted:
+                    wanted = left
+                    found.append(Said(string(entry.get("id")), "tool", text))
+            if not wanted:
+                return tuple(found)
     except (OSError, XcshError):
         pass  # the list has already named the file
-    return {}
+    return ()
 
 
-def _trace(term: str) -> bytes:
-    """What an ASCII line of JSON has if its text has the term: an escape, or a run that needs none."""
-    return max(re.split(r"""[\s"'\\/<>&]""", term), key=len).encode() if term.isascii() else b"\\u"
-
-
-def _tool_text(record: Record) -> Iterator[str]:
-    message = mapping(record.get("message"))
+def _tool_texts(entry: Record) -> Iterator[str]:
+    message = mapping(entry.get("message"))
     if message.get("role") == "toolResult":
         yield text_of(message)
     elif message.get("role") in ("bashExecution", "pythonExecution"):

@@ -2,39 +2,41 @@
 
 import contextlib
 import os
+import shutil
 import time
 
 from xcsh import files, paths
-from xcsh.catalog import scan
-from xcsh.catalog.row import Row
+from xcsh.catalog.stores import Stores
 from xcsh.errors import XcshError
-from xcsh.session import locks, moving, running, strays
-from xcsh.session.tree import artifacts_dir
+from xcsh.session import artifacts, locks, moving, processes, strays
+from xcsh.sources.pi import PiSource, layout
+from xcsh.sources.source import WHOLE_FILE
+from xcsh.sources.summary import Row
 
 _TRASHED = "session.jsonl"
 
 
-def refuse_if_in_use(rows: list[Row]) -> None:
-    """Raise if any of these sessions may be open somewhere, so that a batch stops before it starts."""
+def check_deletable(stores: Stores, rows: list[Row]) -> None:
+    """Raise if any session is not ours to delete, or may be open, so that a batch stops before it starts."""
+    for row in rows:
+        stores.require_writable(row, "delete")
     locks.refuse_if_any_open([row.path for row in rows])
-    agents = running.agents()
+    agents = processes.agents(layout.PROCESS_NAMES)
     for row in rows:
         here = [agent for agent in agents if agent.name == row.agent and agent.cwd == paths.resolved(row.cwd)]
-        if here and running.is_being_written(row.path, here):
+        if here and processes.is_being_written(row.path, here):
             raise XcshError(f"{row.agent} is running and seems to have {row.path} open; quit it first.")
 
 
-def delete(row: Row) -> str:
+def delete(stores: Stores, row: Row) -> str:
     """Move a session to the trash, and return its path there. The caller takes it out of the cache."""
-    import shutil
-
-    refuse_if_in_use([row])
+    check_deletable(stores, [row])
     strays.gather(row.path)
     trashed = os.path.join(paths.user_dir("data", "trash"), str(time.time_ns()), _TRASHED)
     with locks.held(row.path):
         try:
             files.publish(_origin_file(trashed), [os.fsencode(row.path)])
-            moving.move(row.path, trashed, artifacts_dir(row.path))
+            moving.move(row.path, trashed, artifacts.folder_of(row.path, layout.agent_dirs()))
         except BaseException:
             if os.path.exists(row.path) and not _only_in_trash(row.path, trashed):
                 shutil.rmtree(os.path.dirname(trashed), ignore_errors=True)
@@ -60,9 +62,11 @@ def origin(trashed: str) -> str:
 def sessions() -> list[Row]:
     """What is in the trash, the last deleted first."""
     folder = paths.user_dir("data", "trash")
-    names = sorted(files.names_in(folder), reverse=True)
-    rows = (scan.head(os.path.join(folder, name, _TRASHED), "", scan.WHOLE_FILE) for name in names)
-    return [row for row in rows if row.id]
+    source, rows = PiSource(), []
+    for name in sorted(files.names_in(folder), reverse=True):
+        with contextlib.suppress(OSError, XcshError):
+            rows.append(source.head(os.path.join(folder, name, _TRASHED), WHOLE_FILE))
+    return rows
 
 
 def restore(trashed: str) -> str:

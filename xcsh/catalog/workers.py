@@ -1,47 +1,50 @@
-"""Spreading numbered jobs over the other cores."""
-
-from __future__ import annotations
+"""Spreading jobs over the other cores."""
 
 import os
 import select
 import signal
 import sys
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+Job = TypeVar("Job")
+
+MOST_JOBS = 256  # a job is handed out as one byte
 
 
-def spread(jobs: list[int], work: Callable[[int], object], *, niceness: int) -> Iterator[int | None]:
-    """Run jobs (0 to 255) in child processes. Yields each as it ends, and None while waiting.
+def count() -> int:
+    return min(os.cpu_count() or 1, 8)
+
+
+def spread(jobs: Sequence[Job], work: Callable[[Job], object], *, niceness: int) -> Iterator[int]:
+    """Run jobs in child processes. Every few milliseconds it yields how many more have ended.
 
     A job may not get done: the work must be something that the caller can check and finish itself.
     """
-    cores = min(os.cpu_count() or 1, 8)
     threading = sys.modules.get("threading")
-    if cores < 2 or (threading and threading.active_count() > 1):  # forking is unsafe beside a thread
+    if count() < 2 or (threading and threading.active_count() > 1):  # forking is unsafe beside a thread
         return
     todo, offer = os.pipe()
     done, finish = os.pipe()
-    os.write(offer, bytes(jobs))
+    os.write(offer, bytes(range(len(jobs))))
     os.close(offer)
     children = []
     try:
-        for _ in range(min(cores, len(jobs))):
+        for _ in range(min(count(), len(jobs))):
             try:
                 pid = os.fork()
             except OSError:
                 break
             if not pid:
                 os.close(done)  # so that it stops after its job, should the parent be killed
-                _serve(todo, finish, work, niceness)
+                _serve(todo, finish, lambda number: work(jobs[number]), niceness)
             children.append(pid)
         os.close(finish)
         while True:
             if not select.select([done], [], [], 0.004)[0]:
-                yield None
-            elif finished := os.read(done, 256):
-                yield from finished
+                yield 0
+            elif finished := os.read(done, MOST_JOBS):
+                yield len(finished)
             else:
                 break
     finally:

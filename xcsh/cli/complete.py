@@ -4,8 +4,6 @@ Each line is a word, and for zsh and fish a tab and a description.
 `:files` or `:dirs` alone asks the shell for those.
 """
 
-from __future__ import annotations
-
 from xcsh import paths
 from xcsh.cli import grammar
 from xcsh.errors import XcshError
@@ -45,7 +43,8 @@ def _offers(before: list[str], current: str, *, named: bool) -> list[tuple[str, 
     wanted = wanted.strip("[].")
     if wanted == "TARGET" and "/" not in current and not current.startswith((".", "~")):
         from xcsh.catalog.recent import completions
-        from xcsh.catalog.stores import Project, Stores
+        from xcsh.catalog.scopes import Project
+        from xcsh.catalog.stores import Stores
 
         return completions(Stores(options.session_dir), Project(paths.cwd()), current, named=named)
     if wanted in ("TARGET", "FILE", "DIR", "OLD", "NEW"):

@@ -3,8 +3,6 @@
 argparse would double the time of a completion.
 """
 
-from __future__ import annotations
-
 from xcsh.config import LEVELS
 from xcsh.errors import UsageError
 from xcsh.runtime.options import Options
@@ -106,6 +104,7 @@ def parse(arguments: list[str]) -> Options:
     command, words = options.command, options.words
     if options.help or options.version:
         return options
+    _join_name(options)
     if not command and words:
         raise UsageError(f'Unknown command "{words[0]}"; see xcsh --help, or give a prompt with -p.')
     for flag in given:
@@ -121,6 +120,19 @@ def parse(arguments: list[str]) -> Options:
     for name, value in values + list(zip(takes, words, strict=False)):
         _check(name, value)
     return options
+
+
+def _join_name(options: Options) -> None:
+    """Where one TARGET is all that is taken, a name of several words needs no quotes."""
+    words = options.words
+    if not words:
+        return
+    if COMMANDS[options.command][0] in (("TARGET",), ("[TARGET]",), ("[DELETED]",)):
+        words[:] = [" ".join(words)]
+    elif options.prompt is None and isinstance(options.resume, str):
+        options.resume, words[:] = " ".join([options.resume, *words]), []
+    elif options.prompt is None and options.fork is not None:
+        options.fork, words[:] = " ".join([options.fork, *words]), []
 
 
 def _check(name: str, value: str) -> None:

@@ -1,20 +1,18 @@
 """The entry point: one command in, one status out, and never a traceback."""
 
-from __future__ import annotations
-
 import gc
 import os
 import sys
+from typing import NoReturn
 
+from xcsh import __version__
+from xcsh.cli import grammar
 from xcsh.errors import XcshError, describe
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import NoReturn
-
 _MODULES = {
-    "reading": ("list", "search", "show", "export"),
-    "keeping": ("import", "rename", "pin", "unpin", "rm", "restore", "move"),
+    "listing": ("list", "search"),
+    "reading": ("show", "export"),
+    "managing": ("import", "rename", "pin", "unpin", "rm", "restore", "move"),
     "interactive": ("", "pick", "open"),
     "shipped": ("completions", "man"),
 }
@@ -60,13 +58,12 @@ def _dispatch(arguments: list[str]) -> int:
         "--resume"
     ]:
         raise XcshError("The hand-off command leads back to this program; set handoff.xcsh in config.toml.")
-    from xcsh import __version__, terminal
-    from xcsh.cli import grammar
-
     options = grammar.parse(arguments)
     if options.help or options.version:
         print(grammar.help_text(options.command) if options.help else f"xcsh {__version__}")
         return 0
+    from xcsh import terminal  # a completion is spared it
+
     terminal.exit_on_signals()  # or a draft of the file being written would stay behind
     name = next(name for name, commands in _MODULES.items() if options.command in commands)
     module = __import__(f"xcsh.cli.{name}", fromlist=[""])

@@ -1,36 +1,23 @@
 """What the printing commands share."""
 
-from __future__ import annotations
-
 import os
 import sys
+from collections.abc import Iterable
 
 from xcsh import paths, terminal
-from xcsh.catalog import targets
-from xcsh.catalog.stores import Project, Stores
+from xcsh.catalog.scopes import Project
+from xcsh.catalog.stores import Stores
+from xcsh.runtime.options import Options
 from xcsh.text import one_line
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from xcsh.runtime.options import Options
-    from xcsh.view.cells import Line
+from xcsh.view.cells import Line, render
 
 
 def here() -> Project:
     return Project(paths.cwd())
 
 
-def path_of(options: Options, target: str) -> str:
-    """The file that a TARGET means. If it could mean several, a terminal gets the picker."""
-    if targets.is_path(target):  # before a front end and its settings are loaded for nothing
-        return paths.absolute(target)
-    from xcsh.cli.interactive import screen
-    from xcsh.runtime.choosing import choose
-
-    with screen(options, sys.stderr) as host:
-        return choose(host, Stores(options.session_dir), here(), target, purpose=options.command)[0].path
+def stores(options: Options) -> Stores:
+    return Stores(options.session_dir)
 
 
 def warn(text: str) -> None:
@@ -43,8 +30,6 @@ def columns(otherwise: int) -> int:
 
 
 def show(lines: Iterable[Line], options: Options) -> None:
-    from xcsh.view.cells import render
-
     on_terminal = os.isatty(1)
     styled = on_terminal and not options.plain and not terminal.is_dumb() and terminal.has_colour()
     for line in lines:

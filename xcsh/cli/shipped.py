@@ -1,16 +1,11 @@
 """The man page and the completion scripts, which not every installer puts where they are found."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import sys
 
 from xcsh import files, terminal
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from xcsh.runtime.options import Options
+from xcsh.runtime.options import Options
 
 _SCRIPTS = {"bash": "xcsh.bash", "zsh": "_xcsh", "fish": "xcsh.fish"}
 

@@ -1,24 +1,18 @@
 """Lines in and out, with no escape codes. The terminal, or Emacs, does the editing."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import select
 import signal
 import threading
+from collections.abc import Callable, Iterable, Iterator
+from typing import TextIO
 
 from xcsh import terminal
+from xcsh.runtime.inbox import Inbox
 from xcsh.text import clean
 from xcsh.view import cells
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator
-    from typing import TextIO
-
-    from xcsh.runtime.inbox import Inbox
-    from xcsh.view.cells import Line
+from xcsh.view.cells import Line
 
 _PASTE_SECONDS = 0.02
 _SILENT_SECONDS = 2

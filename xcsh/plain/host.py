@@ -5,29 +5,27 @@ from __future__ import annotations
 import contextlib
 import gc
 import os
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, TextIO
 
-from xcsh.fields import blocks, string
+from xcsh.fields import Record, blocks, string
 from xcsh.plain import lists
 from xcsh.plain.console import Console, if_slow
-from xcsh.runtime.host import Host
-from xcsh.view import listing
+from xcsh.runtime import commands, status
+from xcsh.runtime.activity import Question
+from xcsh.runtime.front_end import FrontEnd
+from xcsh.sources.summary import Row
+from xcsh.view import listing, transcript
+from xcsh.view.cells import Line
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-    from typing import TextIO
-
-    from xcsh.catalog.row import Row
-    from xcsh.fields import Record
-    from xcsh.runtime.finder import Finder
-    from xcsh.runtime.turn import Question
-    from xcsh.view.cells import Line
+if TYPE_CHECKING:  # it brings the cache and the search
+    from xcsh.runtime.row_actions import RowActions
 
 _SHOWN_ON_OPENING = 200
 _STEERED = "Queued for the next step. /later TEXT waits for the turn's end; Ctrl+C stops."
 
 
-class LineHost(Host):
+class LineHost(FrontEnd):
     def __init__(self, output: TextIO) -> None:
         super().__init__(can_ask=os.isatty(0))
         self.console = Console(self.inbox, output)
@@ -39,8 +37,8 @@ class LineHost(Host):
     def choose(self, title: str, options: Sequence[str], selected: int = 0) -> int | None:
         return lists.choose(self.console, title, options, selected)
 
-    def pick(self, finder: Finder) -> str:
-        return lists.pick(self.console, finder)
+    def pick(self, rows: RowActions) -> str:
+        return lists.pick(self.console, rows)
 
     def wait(self, done: Callable[[], bool]) -> None:
         def announce() -> None:
@@ -62,9 +60,6 @@ class LineHost(Host):
         self._draft = "\n\n".join(filter(None, (text, self._draft)))
 
     def history_changed(self) -> None:
-        from xcsh.runtime import status
-        from xcsh.view import transcript
-
         assert self.live
         context, lines, self._streamed, self._todos = self.live.context, list["Line"](), 0, []
         entries = list(context.entries)
@@ -79,22 +74,18 @@ class LineHost(Host):
             self.say(f"\n[{status.name(self.live)} · {status.settings(self.live)}]")
 
     def _show_todos(self) -> None:
-        from xcsh.view.transcript import todo_lines
-
         if self.live and self.live.context.todos != self._todos:
             self._todos = self.live.context.todos
-            self.console.show(todo_lines(self._todos))
+            self.console.show(transcript.todo_lines(self._todos))
 
     def progressed(self) -> None:
-        from xcsh.view.transcript import approval_lines
-
         turn = self.live and self.live.turn
         if turn and turn.reply:
             self._stream(list(turn.reply.blocks))
         elif turn and turn.awaiting and turn.awaiting is not self._asked:
             self._asked = turn.awaiting
             if turn.awaiting.run:
-                self.console.show(approval_lines(turn.awaiting.run.call, self.console.columns))
+                self.console.show(transcript.approval_lines(turn.awaiting.run.call, self.console.columns))
             self.say(turn.awaiting.text)
 
     def _stream(self, content: list[Record]) -> None:
@@ -109,17 +100,14 @@ class LineHost(Host):
         self.console.write("agent  " * first + text)
 
     def message_added(self, message: Record) -> None:
-        from xcsh.view.transcript import message_lines
-
         if message.get("role") == "assistant":
             self._stream(blocks(message))
             self._streamed = 0
             message = {**message, "content": [b for b in blocks(message) if b.get("type") != "text"]}
         if message.get("role") != "user" or not self.can_ask:  # the terminal has shown what was typed
-            self.console.show(filter(None, message_lines(message, self.console.columns)))
+            self.console.show(filter(None, transcript.message_lines(message, self.console.columns)))
 
     def converse(self, welcome: list[Row] | None) -> None:
-        assert self.runtime
         gc.enable()  # off since start-up
         if welcome is not None:
             how = "A number opens that session, /resume searches all, /help lists the commands."
@@ -154,9 +142,6 @@ class LineHost(Host):
         return self.console.read("> ")
 
     def _submit(self, line: str) -> None:
-        from xcsh.runtime import commands
-
-        assert self.runtime
         live, is_command = self.runtime.live, line.startswith(("/", "!"))
         if not (is_command or (live.turn and live.turn.awaiting)):
             if self.can_ask and line.strip():

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from xcsh.catalog.scopes import EVERYWHERE
 from xcsh.keys import SEARCH_HELP
+from xcsh.plain.console import Console
 from xcsh.text import fold, holding_all
 from xcsh.view import cells, listing
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from xcsh.plain.console import Console
-    from xcsh.runtime.finder import Finder
+if TYPE_CHECKING:  # it brings the cache and the search
+    from xcsh.runtime.row_actions import RowActions
 
 PAGE = 15
 _PICKER_HELP = """\
@@ -54,11 +55,11 @@ def choose(console: Console, title: str, options: Sequence[str], selected: int) 
                 console.print("Nothing matches.")
 
 
-def pick(console: Console, finder: Finder) -> str:
-    top, changed = 0, True
+def pick(console: Console, actions: RowActions) -> str:
+    finder, top, changed = actions.finder, 0, True
     while True:
         if changed:
-            top = _show_page(console, finder, top)
+            top = _show_page(console, actions, top)
         line = console.read("Number, words to search, Enter for more, ? or q: ")
         if line is None or (line := line.strip()) in ("q", "/quit"):
             return ""
@@ -66,24 +67,26 @@ def pick(console: Console, finder: Finder) -> str:
         verb, number, name = [*line.split(maxsplit=2), "", "", ""][:3]
         if line.isdecimal():
             verb, number = ":choose", line
-        index = _number(number, len(finder.hits))
-        if verb.startswith(":") and not finder.allows(verb[1:].replace("rm", "delete")):
-            console.print(f"{verb} does not go with xcsh {finder.purpose}.")
+        index = _number(number, finder.count)
+        if verb.startswith(":") and not actions.allows(verb[1:].replace("rm", "delete")):
+            console.print(f"{verb} does not go with xcsh {actions.purpose}.")
             changed = False
         elif line in ("", ":back"):
-            top = _turned(top, line, len(finder.hits))
+            top = _turned(top, line, finder.count)
         elif line == ":all":
             finder.toggle_scope()
             top = 0
         elif line == ":undo":
-            finder.undo()
+            actions.undo()
         elif verb in (":choose", ":open") and index is not None:
             finder.index = index
             return "open" if verb == ":open" else "accept"
         elif verb in (":rename", ":pin", ":rm") and index is not None:
-            _change(finder, verb, index, name)
+            _change(actions, verb, index, name)
         elif verb == ":show" and index is not None:
-            console.show(listing.preview_lines(finder.hits[index], console.columns, PAGE))
+            finder.index = index
+            for hit in finder.page(index, index + 1):
+                console.show(listing.preview_lines(hit, finder.preview(), console.columns, PAGE))
             changed = False
         elif number.isdecimal() and index is None and verb.startswith(":"):
             console.print(f"There is no row {number}; /{number} searches for it.")
@@ -96,31 +99,32 @@ def pick(console: Console, finder: Finder) -> str:
             top = 0
 
 
-def _change(finder: Finder, verb: str, index: int, name: str) -> None:
-    row = finder.hits[index].row
+def _change(actions: RowActions, verb: str, index: int, name: str) -> None:
+    row = actions.finder.page(index, index + 1)[0].row
     if verb == ":rename":
-        finder.rename(row, name)
+        actions.rename(row, name)
     elif verb == ":pin":
-        finder.toggle_pin(row)
+        actions.toggle_pin(row)
     else:
-        finder.delete(row, ":undo undoes")
+        actions.delete(row, ":undo undoes")
 
 
-def _show_page(console: Console, finder: Finder, top: int) -> int:
+def _show_page(console: Console, actions: RowActions, top: int) -> int:
+    finder = actions.finder
     finder.work(1)
     while finder.busy:
-        console.print(finder.heading)
+        console.print(actions.heading)
         finder.work(2)
-    top = top if top < len(finder.hits) else 0
-    console.print(finder.heading)
+    top = top if top < finder.count else 0
+    console.print(actions.heading)
     columns = console.columns - 5
-    for number, hit in enumerate(finder.hits[top : top + PAGE], top + 1):
-        marks = finder.mark(hit.row)
-        line = listing.row_line(hit.row, finder.catalog, columns, with_folder=not finder.scope, marks=marks)
+    for number, hit in enumerate(finder.page(top, top + PAGE), top + 1):
+        short_id, marks = finder.short_ids[hit.row.id], actions.marks(hit.row)
+        line = listing.row_line(hit.row, short_id, marks, columns, with_folder=finder.scope is EVERYWHERE)
         console.show([[("", f"{number:3}  "), *line]])
         if hit.words:
             console.show([[("", " " * 7), *listing.snippet_line(hit, columns - 2)]])
-    if notice := finder.notice or (not finder.hits and finder.empty_notice(":all")):
+    if notice := finder.notice or (not finder.count and finder.empty_notice(":all")):
         console.print(notice)
     finder.notice = ""
     return top

@@ -1,23 +1,18 @@
 """`-p`: one turn, with the reply alone on stdout."""
 
-from __future__ import annotations
-
 import os
 import sys
 
 from xcsh.agent.shell import Command
 from xcsh.agent.waiting import Waiting
 from xcsh.errors import UsageError, XcshError
+from xcsh.fields import Record
 from xcsh.plain.console import if_slow, write_if_read
 from xcsh.plain.host import LineHost
 from xcsh.runtime import commands
 from xcsh.runtime.turn import MOST_ROUNDS
 from xcsh.text import clean, first_line
 from xcsh.view.transcript import ending_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from xcsh.fields import Record
 
 _WAITING = "Waiting for stdin to end, since it joins the prompt; </dev/null leaves it out.\n"
 
@@ -79,9 +74,8 @@ class OnceHost(LineHost):
             self.console.wait(lambda: self._running_command() is not command)
 
     def ask_once(self, prompt: str) -> int:
-        assert self.runtime
         live = self.runtime.live
-        live.prompt(prompt)
+        self.runtime.prompt(prompt)
         while True:
             self._wait_until_settled()
             if not (live.turn and live.turn.awaiting):

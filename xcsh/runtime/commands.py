@@ -1,19 +1,18 @@
 """What a line from the editor does: the one table of slash commands, `!` commands, answers and prompts."""
 
-from __future__ import annotations
+from collections.abc import Callable
 
+from xcsh.catalog import recent
 from xcsh.config import LEVELS
 from xcsh.errors import XcshError, describe
 from xcsh.fields import text_of
-from xcsh.runtime.choosing import NothingChosenError
+from xcsh.runtime.lifecycle import Runtime
 from xcsh.runtime.live import NoModelError
+from xcsh.runtime.picking import NothingChosenError
+from xcsh.session.branch_list import BranchList
+from xcsh.session.prompts import typed
+from xcsh.session.titles import rename
 from xcsh.text import count, first_line
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from xcsh.runtime.lifecycle import Runtime
 
 _ANSWERS = {"y": True, "yes": True, "a": True, "always": True, "n": False, "no": False}
 
@@ -41,7 +40,9 @@ def _dispatch(runtime: Runtime, text: str, follow_up: bool) -> None:
             raise XcshError(f"There is no {name}; /help lists the commands, and a space before it sends it.")
         COMMANDS[name][0](runtime, "".join(argument))
     elif text.startswith("!") and line.strip("!"):
-        live.begin().run_command(line.removeprefix("!").removeprefix("!"), hidden=line.startswith("!!"))
+        runtime.begin_turn().run_command(
+            line.removeprefix("!").removeprefix("!"), hidden=line.startswith("!!")
+        )
     elif not line:
         pass
     elif live.turn and live.turn.awaiting and not follow_up:
@@ -49,10 +50,10 @@ def _dispatch(runtime: Runtime, text: str, follow_up: bool) -> None:
         if live.turn.awaiting.run and line.lower() in ("a", "always"):
             live.approve_all = True
         if line.lower() not in _ANSWERS:
-            live.prompt(line)
+            runtime.prompt(line)
         live.turn.answer(_ANSWERS.get(line.lower(), False))
     else:
-        live.prompt(text.strip("\n").rstrip(), follow_up=follow_up)
+        runtime.prompt(text.strip("\n").rstrip(), follow_up=follow_up)
 
 
 def _choose(runtime: Runtime, title: str, options: list[str], selected: int, how: str) -> int:
@@ -78,7 +79,7 @@ def _fork(runtime: Runtime, entry_id: str) -> None:
         prompts = list(runtime.live.context.prompts())
         if not prompts:
             raise XcshError("There is no prompt to fork from yet.")
-        lines = [first_line(text_of(entry.message)) for entry in prompts]
+        lines = [first_line(typed(entry.record)) for entry in prompts]
         entry_id = prompts[_choose(runtime, "Fork before", lines, len(lines) - 1, "/fork ENTRY")].id
     runtime.fork(entry_id, "before")
 
@@ -90,19 +91,17 @@ def _import(runtime: Runtime, path: str) -> None:
 
 
 def _tree(runtime: Runtime, _: str) -> None:
-    from xcsh.session.outline import Outline
-
     live = runtime.live
     if live.turn:
         live.check_idle()
-    outline = Outline(live.session)
-    if not outline or not runtime.host.can_ask:
-        runtime.host.say("\n".join(outline) or "Nothing has been said yet.", "plain")
+    branches = BranchList(live.session)
+    if not branches or not runtime.host.can_ask:
+        runtime.host.say("\n".join(branches) or "Nothing has been said yet.", "plain")
         return
-    index = runtime.host.choose("Tree (* is the active branch)", outline, outline.current)
-    if index is None or (index == outline.current and outline.entries[index].role != "user"):
+    index = runtime.host.choose("Tree (* is the active branch)", branches, branches.current)
+    if index is None or (index == branches.current and branches.entries[index].role != "user"):
         return
-    entry = outline.entries[index]
+    entry = branches.entries[index]
     live.writer.move_leaf(entry.parent if entry.role == "user" else entry.id)
     live.history_rewritten()
     notice = runtime.restore_settings()
@@ -115,7 +114,7 @@ def _model(runtime: Runtime, name: str) -> None:
     live = runtime.live
     live.check_writable()
     if not name:
-        from xcsh.runtime.discovery import model_names
+        from xcsh.runtime.model_list import model_names
 
         names = model_names(runtime.registry, runtime.host)
         if not names:
@@ -152,8 +151,6 @@ def _plan(runtime: Runtime, _: str) -> None:
 
 
 def _name(runtime: Runtime, name: str) -> None:
-    from xcsh.session.titles import rename
-
     live = runtime.live
     if name:
         live.check_writable()
@@ -170,7 +167,7 @@ def _session(runtime: Runtime, _: str) -> None:
         "Id": session.id,
         "File": session.path if session.stamp else "(not saved)",
         "Folder": live.cwd,
-        "Agent": session.agent,
+        "Agent": session.owner.name,
         "Model": f"{live.model.name if live.model else '(none)'}, thinking {live.thinking}",
         "Size": f"{count(messages, 'message')}, {len(live.context.entries)} in the context",
     }
@@ -185,7 +182,7 @@ def _export(runtime: Runtime, path: str) -> None:
 
 def _compact(runtime: Runtime, focus: str) -> None:
     runtime.live.require_model()
-    runtime.live.begin().compact(focus)
+    runtime.begin_turn().compact(focus)
 
 
 def _retry(runtime: Runtime, _: str) -> None:
@@ -193,19 +190,19 @@ def _retry(runtime: Runtime, _: str) -> None:
     entries = runtime.live.context.entries
     if not entries or entries[-1].message.get("stopReason") == "stop":
         raise XcshError("No prompt is waiting for a reply; /tree takes you back to an earlier one.")
-    runtime.live.begin().converse()
+    runtime.begin_turn().converse()
 
 
 def _later(runtime: Runtime, text: str) -> None:
     if not text:
         raise XcshError("Give the prompt: /later TEXT")
-    runtime.live.prompt(text, follow_up=True)
+    runtime.prompt(text, follow_up=True)
 
 
 def _open(runtime: Runtime, _: str) -> None:
     if not runtime.live.session.stamp:
         raise XcshError("This session has no file to hand off; /resume another first.")
-    runtime.hand_off(runtime.live.session.path)
+    runtime.hand_off(runtime.stores.row_at(runtime.live.session.path))
 
 
 def _help(runtime: Runtime, _: str) -> None:
@@ -250,9 +247,7 @@ def completions(runtime: Runtime, text: str) -> list[tuple[str, str]]:
             if n.startswith(name)
         ]
     if name == "/resume":
-        from xcsh.catalog.recent import completions as sessions
-
-        found = sessions(runtime.stores, runtime.project, start)
+        found = recent.completions(runtime.stores, runtime.project, start)
     else:
         words = {"/thinking": LEVELS, "/model": [model.name for model in runtime.registry.available()]}
         found = [(word, "") for word in words.get(name, ()) if word.startswith(start)]

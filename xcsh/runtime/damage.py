@@ -10,11 +10,9 @@ _CHECKED_AT_ONCE = 128 << 10  # bytes; about a millisecond's work
 
 def damage_at_opening(session: Session) -> str:
     """What is known now. A small session is read whole; a large one may show more later."""
-    if session.stamp:
-        _, size, _ = session.stamp
-        if size <= _CHECKED_AT_ONCE:
-            for entry in session.entries.values():
-                entry.read()
+    if session.stamp and session.stamp.size <= _CHECKED_AT_ONCE:
+        for entry in session.entries.values():
+            entry.read()
     return session.damage
 
 

@@ -1,17 +1,12 @@
 """The user's Python files that watch, or cancel, changes of session."""
 
-from __future__ import annotations
-
 import io
 import sys
+from collections.abc import Callable
+from typing import Any
 
 from xcsh import files, paths
 from xcsh.errors import describe
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
 
 
 class Hooks:

@@ -1,13 +1,8 @@
 """How worker threads reach the main thread, which alone touches sessions and screens."""
 
-from __future__ import annotations
-
 import os
 from collections import deque
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
+from collections.abc import Callable
 
 
 class Inbox:

@@ -3,29 +3,31 @@
 from __future__ import annotations
 
 import os
+from typing import TYPE_CHECKING
 
 from xcsh import paths
 from xcsh.agent.jobs import Jobs
-from xcsh.agent.models import Registry
+from xcsh.agent.models import Model, Registry
 from xcsh.catalog import bookmarks, targets
-from xcsh.catalog.stores import Project, Stores
+from xcsh.catalog.handoff import HandOff
+from xcsh.catalog.scopes import Project
+from xcsh.catalog.stores import Stores
+from xcsh.config import Settings
 from xcsh.errors import XcshError, describe
 from xcsh.fields import text_of
-from xcsh.runtime.choosing import choose, path_of
 from xcsh.runtime.hooks import Hooks
-from xcsh.runtime.host import Listener
+from xcsh.runtime.host import Host
+from xcsh.runtime.listener import Listener
 from xcsh.runtime.live import LiveSession
 from xcsh.runtime.opening import Opener, Plan, Prepared
+from xcsh.runtime.options import Options
+from xcsh.runtime.picking import Picking
 from xcsh.session import copy
+from xcsh.sources.summary import Row
 from xcsh.text import first_line
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from xcsh.agent.models import Model
-    from xcsh.catalog.handoff import HandOff
-    from xcsh.config import Settings
-    from xcsh.runtime.host import Host
-    from xcsh.runtime.options import Options
+if TYPE_CHECKING:  # see begin_turn
+    from xcsh.runtime.turn import Turn
 
 
 class Runtime:
@@ -56,7 +58,7 @@ class Runtime:
         options, opener = self.options, self._opener()
         plan: Plan | None
         if options.fork is not None:
-            plan = opener.fork(path_of(self.host, self.stores, opener.project, options.fork, "--fork"))
+            plan = opener.fork(self._picking("--fork").by_target(options.fork).row)
         elif options.resume is not False:
             plan = self._resume_plan(None if options.resume is True else options.resume)
         else:
@@ -76,30 +78,46 @@ class Runtime:
             raise
         self.started = True
 
+    def _picking(self, purpose: str) -> Picking:
+        return Picking(self.host, self.stores, self.project, purpose, self.live if self.started else None)
+
     def _resume_plan(self, target: str | None) -> Plan | None:
-        opener, live = self._opener(), self.live if self.started else None
-        row = None
-        if target is not None and targets.is_path(target):
-            path = paths.absolute(target)
-        else:
-            row, hand_off = choose(
-                self.host, self.stores, opener.project, target, purpose=self.settings.enter, live=live
-            )
-            path = row.path
-            if hand_off:
-                self.hand_off(path)
-                return None
-        if live and path == live.session.path and not live.read_only:
+        opener, picking = self._opener(), self._picking(self.settings.enter)
+        try:
+            choice = picking.from_list() if target is None else picking.by_target(target)
+        except targets.NoSessionThereError as nothing:
+            return opener.recovered(nothing)
+        row = choice.row
+        if choice.hands_off:
+            self.hand_off(row)
+            return None
+        if self.started and row.path == self.live.session.path and not self.live.read_only:
             self.host.say("This is the live session already.")
             return None
-        return opener.chosen(path, row.cwd, target or row.id) if row else opener.path(path)
+        if target is not None and row.path == paths.absolute(target):
+            return opener.given_by_path(row)
+        return opener.chosen(row, target or row.id)
 
-    def hand_off(self, path: str) -> None:
-        from xcsh.catalog.handoff import HandOff
-
-        ours = self.started and path == self.live.session.path and self.live.writer.persist
-        self.handoff = HandOff(path, self.stores.owner(path), self.settings.handoff, ours=ours)
+    def hand_off(self, row: Row) -> None:
+        is_live = self.started and row.path == self.live.session.path and self.live.writer.persist
+        self.handoff = HandOff(self.stores, row, self.settings.handoff, is_live=is_live)
         self.finished = True
+
+    def begin_turn(self) -> Turn:
+        from xcsh.runtime.turn import Turn  # with the network and the tools, it takes 40 ms to load
+
+        self.live.check_idle()
+        return Turn(self.live)
+
+    def prompt(self, text: str, *, follow_up: bool = False) -> None:
+        live = self.live
+        live.check_writable()
+        live.require_model()
+        if live.turn:
+            (live.follow_ups if follow_up else live.steering).append(text)
+        else:
+            live.deliver(text)
+            self.begin_turn().converse()
 
     def resume(self, target: str | None) -> bool:
         plan = self._resume_plan(target)
@@ -177,7 +195,7 @@ class Runtime:
             import tempfile
 
             self.unsaved = True
-            for folder in (self.stores.folder_for(live.cwd), paths.user_dir("state", "rescued"), ""):
+            for folder in (self.stores.own.folder_for(live.cwd), paths.user_dir("state", "rescued"), ""):
                 try:
                     live.writer.save_elsewhere(folder or tempfile.mkdtemp(prefix="xcsh-"))
                 except OSError:

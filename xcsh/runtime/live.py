@@ -3,27 +3,25 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from xcsh import paths
 from xcsh.config import LEVELS
 from xcsh.errors import XcshError, describe
-from xcsh.fields import text_block
+from xcsh.fields import Record, text_block
+from xcsh.runtime.activity import Activity
 from xcsh.runtime.damage import watch_damage
-from xcsh.runtime.host import Listener
+from xcsh.runtime.inbox import Inbox
+from xcsh.runtime.listener import Listener
 from xcsh.session.context import Context
+from xcsh.session.tree import Session
+from xcsh.session.writer import Writer
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
+if TYPE_CHECKING:  # the picker alone needs none of the agent
     from xcsh.agent.client import Client
     from xcsh.agent.jobs import Jobs
     from xcsh.agent.models import Model, Registry
-    from xcsh.fields import Record
-    from xcsh.runtime.inbox import Inbox
-    from xcsh.runtime.turn import Turn
-    from xcsh.session.tree import Session
-    from xcsh.session.writer import Writer
 
 
 class StaleSessionError(XcshError):
@@ -53,7 +51,7 @@ class LiveSession:
         self.steering: list[str] = []
         self.follow_ups: list[str] = []
         self.next_turn: list[Record] = []  # the records of `!` commands
-        self.turn: Turn | None = None
+        self.turn: Activity | None = None
         self.failure = ""  # why the last turn ended badly
         self.overflowed = False
         self.client: Client | None = None
@@ -82,7 +80,7 @@ class LiveSession:
     def restore_settings(self, fallback: Model | None, default_level: str) -> str:
         """Take model and thinking level from the branch. Returns a notice if the model is another."""
         stored, level = self.context.model, self.context.thinking
-        self.model = (stored and self.registry.find(stored)) or fallback
+        self.model = next(filter(None, map(self.registry.find, self.context.models)), fallback)
         self.thinking = self._clamped(level if level in LEVELS else default_level)
         if not stored and self.model:
             self._note_model(self.model)
@@ -93,7 +91,7 @@ class LiveSession:
         return ""
 
     def _clamped(self, level: str) -> str:
-        return self.model.clamp(level, upwards=self.session.agent == "pi") if self.model else level
+        return self.model.clamp(level, upwards=self.session.owner.rounds_thinking_up) if self.model else level
 
     def _note_model(self, model: Model) -> None:
         self.writer.append("model_change", model=model.name, provider=model.provider, modelId=model.id)
@@ -178,21 +176,6 @@ class LiveSession:
             ways = f"export ANTHROPIC_API_KEY or OPENAI_API_KEY, or write {paths.tilde(self.registry.file)}"
             raise NoModelError(f"No model is set up: {ways} (see xcsh man).")
         return self.model
-
-    def begin(self) -> Turn:
-        from xcsh.runtime.turn import Turn
-
-        self.check_idle()
-        return Turn(self)
-
-    def prompt(self, text: str, *, follow_up: bool = False) -> None:
-        self.check_writable()
-        self.require_model()
-        if self.turn:
-            (self.follow_ups if follow_up else self.steering).append(text)
-        else:
-            self.deliver(text)
-            self.begin().converse()
 
     def take_queued(self) -> str:
         typed = "\n\n".join(self.steering + self.follow_ups)

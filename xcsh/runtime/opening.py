@@ -1,28 +1,27 @@
 """Deciding which session to open, where to work in it, and getting it ready. The live one is not touched."""
 
-from __future__ import annotations
-
+import contextlib
 import os
+import shlex
+from collections.abc import Callable
+from typing import NamedTuple
 
-from xcsh import files, paths
-from xcsh.catalog import bookmarks, scan
-from xcsh.catalog.stores import Project, Stores
+from xcsh import paths
+from xcsh.catalog import bookmarks
+from xcsh.catalog.recent import recent
+from xcsh.catalog.scopes import EVERYWHERE, Project
+from xcsh.catalog.stores import Stores
+from xcsh.catalog.targets import NoSessionThereError
 from xcsh.errors import LockedError, NotASessionError, XcshError
-from xcsh.runtime.choosing import NothingChosenError
 from xcsh.runtime.damage import damage_at_opening
+from xcsh.runtime.host import Host
+from xcsh.runtime.options import Options
+from xcsh.runtime.picking import NothingChosenError
 from xcsh.session import copy, recovery
-from xcsh.session.load import load
-from xcsh.session.records import read_header
 from xcsh.session.tree import Session
 from xcsh.session.writer import Writer
+from xcsh.sources.summary import Row
 from xcsh.text import age, count, first_line
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from xcsh.runtime.host import Host
-    from xcsh.runtime.options import Options
 
 
 class Prepared:
@@ -41,11 +40,12 @@ class Prepared:
             copy.remove(self.writer.session.path)
 
 
-class Plan:
+class Plan(NamedTuple):
     """A choice of session: why, which file, and how to prepare it once the hooks agree."""
 
-    def __init__(self, reason: str, target: str | None, prepare: Callable[[], Prepared]) -> None:
-        self.reason, self.target, self.prepare = reason, target, prepare
+    reason: str
+    target: str | None
+    prepare: Callable[[], Prepared]
 
 
 class Opener:
@@ -63,22 +63,22 @@ class Opener:
         return answer
 
     def _writer(self, session: Session, cwd: str) -> Writer:
-        return Writer(session, self.stores.folder_for(cwd), persist=not self.options.no_session)
+        return Writer(session, self.stores.own.folder_for(cwd), persist=not self.options.no_session)
 
     def new(self, *notes: str) -> Plan:
         def prepare() -> Prepared:
             session = Session.new(self.cwd)
-            session.path = copy.path_in(self.stores.folder_for(self.cwd), session)
+            session.path = copy.path_in(self.stores.own.folder_for(self.cwd), session)
             return Prepared(self._writer(session, self.cwd), self.cwd, *notes)
 
         return Plan("new", None, prepare)
 
     def store_copy(self, session: Session, source: Session, note: str) -> Prepared:
         """A copy without a message waits for its first prompt, as any new session does."""
-        folder = self.stores.folder_for(session.cwd)
+        folder = self.stores.own.folder_for(session.cwd)
         created = not self.options.no_session and any(e.kind == "message" for e in session.entries.values())
         if created:
-            copy.save(session, folder, source.path)
+            copy.save(session, folder, source)
         else:
             session.path = copy.path_in(folder, session)
         try:
@@ -89,30 +89,31 @@ class Opener:
             raise
         return Prepared(writer, session.cwd, source.damage, note, created=created)
 
-    def fork(self, path: str) -> Plan:
-        return Plan("fork", path, lambda: self._forked(load(path), self.cwd))
+    def fork(self, row: Row) -> Plan:
+        return Plan("fork", row.path, lambda: self._forked(self.stores.load(row), self.cwd))
 
     def _forked(self, source: Session, cwd: str) -> Prepared:
         return self.store_copy(copy.whole(source, cwd), source, "Forked session")
 
     def imported(self, path: str) -> Plan:
-        from xcsh.catalog.listing import Catalog
+        from xcsh.catalog.sessions import Catalog, id_is  # most ways of opening need no cache
 
         def prepare() -> Prepared:
-            source = load(path)
+            source = self.stores.load(self.stores.row_at(path))
             session = copy.whole(source, self.cwd)
             if not any(entry.kind == "message" for entry in session.entries.values()):
                 raise XcshError(f"{path} has no messages; there is nothing to import.")
-            known = {row.id.lower() for row in Catalog(self.stores).refresh(()).rows.values()}
-            if source.id.lower() not in known:
+            if not Catalog(self.stores).refresh_heads().rows(EVERYWHERE, id_is(source.id)):
                 copy.take_identity(session, source)
             return self.store_copy(session, source, "Imported session")
 
         return Plan("resume", path, prepare)
 
-    def resume(self, path: str, cwd: str, *notes: str) -> Plan:
+    def resume(self, row: Row, cwd: str, *notes: str) -> Plan:
         def prepare() -> Prepared:
-            session = load(path)
+            session = self.stores.load(row)
+            if not self.stores.can_write(row):
+                return self._in_a_copy(session, cwd, *notes)
             try:
                 writer = self._writer(session, cwd)
             except LockedError:
@@ -124,7 +125,14 @@ class Opener:
             damage = damage_at_opening(session)
             return Prepared(writer, cwd, *notes, damage, branches or "", "Resumed session")
 
-        return Plan("resume", path, prepare)
+        return Plan("resume", row.path, prepare)
+
+    def _in_a_copy(self, source: Session, cwd: str, *notes: str) -> Prepared:
+        """The copy reaches the disk only once something is said in it."""
+        session = copy.whole(source, cwd)
+        session.path = copy.path_in(self.stores.own.folder_for(cwd), session)
+        note = "This session is archived; it goes on in a copy."
+        return Prepared(self._writer(session, cwd), cwd, *notes, source.damage, note)
 
     def _in_use(self, session: Session, cwd: str) -> Prepared:
         refusal = f'Session "{session.id}" is open in another xcsh'
@@ -135,40 +143,37 @@ class Opener:
         damage = damage_at_opening(session)
         return Prepared(writer, cwd, damage, "Opened for reading only", read_only=True)
 
-    def path(self, path: str) -> Plan:
-        """A path opens directly, in its own folder if that exists."""
-        if not self.options.no_session and self._needs_recovery(path):
-            # The file changes only once the hooks have agreed.
-            return Plan("resume", path, lambda: self.resume(path, self.cwd, self._recover(path)).prepare())
-        row = scan.head(path, "")
-        if row.cwd in self.project or not row.id:
-            return self.resume(path, self.cwd)
-        return self._in_own_folder(path, row.cwd)
+    def given_by_path(self, row: Row) -> Plan:
+        """It opens without a question, in its own folder if that exists."""
+        if row.cwd in self.project:
+            return self.resume(row, self.cwd)
+        if paths.can_enter(row.cwd):
+            return self.resume(row, row.cwd, f"Working in the session's folder, {paths.tilde(row.cwd)}")
+        return self.resume(row, self.cwd, f"The session's folder ({row.cwd}) is gone; working here.")
 
-    def _in_own_folder(self, path: str, cwd: str) -> Plan:
-        if paths.can_enter(cwd):
-            return self.resume(path, cwd, f"Working in the session's folder, {paths.tilde(cwd)}")
-        return self.resume(path, self.cwd, f"The session's folder ({cwd}) is gone; working here.")
-
-    def _needs_recovery(self, path: str) -> bool:
-        try:
-            with open(path, "rb", opener=files.open_regular) as file:
-                if file.peek(1):
-                    read_header(file, path)
-                    return False
-                return True
-        except FileNotFoundError:
+    def recovered(self, nothing: NoSessionThereError) -> Plan:
+        """A path that is missing, empty or without a header. The file changes only once the hooks agree."""
+        path, is_there = nothing.path, isinstance(nothing.cause, NotASessionError)
+        is_empty = is_there and not os.path.getsize(path)
+        is_missing = isinstance(nothing.cause, FileNotFoundError)
+        if self.options.no_session or not (
+            is_missing or is_empty or (is_there and recovery.can_recover(path))
+        ):
+            raise nothing
+        if not (is_empty or self.options.recover):
             problem, offer = f"{path} does not exist", "Start a new session at that path"
-        except NotASessionError as error:
-            if not recovery.can_recover(path):
-                raise
-            problem, offer = (
-                str(error).rstrip("."),
-                "Recover what can be read, and keep the old file beside it",
-            )
-        if not self.options.recover:
+            if is_there:
+                problem, offer = (
+                    str(nothing).rstrip("."),
+                    "Recover what can be read, and keep the old file beside it",
+                )
             self._ask(f"{problem}.", [offer], problem, "--recover makes a session there")
-        return True
+
+        def prepare() -> Prepared:
+            note = self._recover(path)
+            return self.resume(self.stores.row_at(path), self.cwd, note).prepare()
+
+        return Plan("resume", path, prepare)
 
     def _recover(self, path: str) -> str:
         backup, lost_lines = recovery.recover(path, self.cwd)
@@ -177,10 +182,11 @@ class Opener:
         lost = f", but for {count(lost_lines, 'unreadable line')}" if lost_lines else ""
         return f"Recovered{lost}; the old bytes are in {backup}"
 
-    def chosen(self, path: str, cwd: str, name: str) -> Plan:
+    def chosen(self, row: Row, name: str) -> Plan:
         """A session found by id, by name or in the picker, which may belong to another project."""
+        cwd = row.cwd
         if cwd in self.project:
-            return self.resume(path, self.cwd)
+            return self.resume(row, self.cwd)
         refusal = f'Session "{name}" is in another project ({cwd})'
         there = paths.can_enter(cwd)
         answers = [
@@ -190,32 +196,29 @@ class Opener:
         question = f"{refusal}." if there else f"{refusal}, and that folder is gone."
         flags = f"use --cd to work {'there' if there else 'here, as it is gone'}, or --fork {name}"
         if not self.options.cd and self._ask(question, answers, refusal, flags) == 1:
-            return self.fork(path)
-        return self._in_own_folder(path, cwd)
+            return self.fork(row)
+        return self.given_by_path(row)
 
     def continued(self) -> Plan:
-        from xcsh.catalog.recent import recent
-
         bookmark = bookmarks.read(self.project)
         if bookmark and self.stores.session_dir in ("", os.path.dirname(bookmark.path)):
             if bookmark.fresh and not os.path.exists(bookmark.path):
                 return self.new(
                     "New session: this terminal last began a new one, and nothing was said in it."
                 )
-            if scan.head(bookmark.path, "").id:
-                return self.resume(bookmark.path, self.cwd, "Continuing this terminal's last session.")
-        if row := next(recent(self.stores, self.project, 0), None):
+            with contextlib.suppress(OSError, XcshError):
+                marked = self.stores.row_at(bookmark.path, name_within=0)
+                return self.resume(marked, self.cwd, "Continuing this terminal's last session.")
+        if row := next(filter(self.stores.can_write, recent(self.stores, self.project, 0)), None):
             why = (
                 f"Continuing the project's newest session ({age(row.modified)}): this terminal has none here."
             )
-            return self.resume(row.path, self.cwd, why)
+            return self.resume(row, self.cwd, why)
         return self._nothing_to_continue()
 
     def _nothing_to_continue(self) -> Plan:
-        import shlex
-
         from xcsh.catalog import relink
-        from xcsh.catalog.listing import Catalog
+        from xcsh.catalog.sessions import Catalog
 
         catalog = Catalog(self.stores)
         rows, related = relink.stranded(catalog, self.project)
@@ -234,5 +237,5 @@ class Opener:
                 relink.move(catalog, old, self.cwd)
                 return self.continued()
             if answer == 2:
-                return self.fork(rows[0].path)
+                return self.fork(rows[0])
         return self.new(note, f"{found} If it was renamed to this, run: xcsh move {shlex.quote(old)} .")

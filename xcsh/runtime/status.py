@@ -1,18 +1,11 @@
 """The live session in one line."""
 
-from __future__ import annotations
-
-from xcsh.fields import text_of
+from xcsh.runtime.live import LiveSession
 from xcsh.text import first_line, one_line
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from xcsh.runtime.live import LiveSession
 
 
 def name(live: LiveSession) -> str:
-    first = next((text_of(entry.message) for entry in live.context.prompts()), "")
-    return first_line(live.title or first, 40) or (
+    return first_line(live.title or live.context.first_prompt(), 40) or (
         first_line(live.session.id, 40) if live.context.entries else "new session"
     )
 

@@ -4,12 +4,9 @@ Each `yield` hands blocking work to a thread, or waits for the user. An abort is
 so the generator saves what it has at once, and whatever the thread does afterwards goes nowhere.
 """
 
-from __future__ import annotations
-
 import threading
 import time
 from collections.abc import Callable, Generator
-from typing import TYPE_CHECKING, NamedTuple
 
 from xcsh.agent import compaction, instructions, tools
 from xcsh.agent.cancel import Cancel
@@ -17,14 +14,12 @@ from xcsh.agent.client import Client
 from xcsh.agent.exchange import ProviderError, Reply, Request
 from xcsh.agent.shell import Command, Workplace
 from xcsh.errors import describe
-from xcsh.fields import text_block, tool_calls
+from xcsh.fields import Record, text_block, tool_calls
+from xcsh.runtime.activity import Activity, Question
+from xcsh.runtime.live import LiveSession
 from xcsh.session import blobs
 
-if TYPE_CHECKING:
-    from xcsh.fields import Record
-    from xcsh.runtime.live import LiveSession
-
-    Steps = Generator[Callable[[], object] | None, None, None]
+Steps = Generator[Callable[[], object] | None, None, None]
 
 MOST_ROUNDS = 100  # of a reply and its tool calls, since the user last spoke
 _APPROVAL = "Allow this? Send y, n, or a for all in this session."
@@ -32,18 +27,11 @@ _GO_ON = f"The agent has called tools for {MOST_ROUNDS} rounds. Let it go on? Se
 _SHORTEN_ELSEWHERE = "Open the session without -p and send /compact, or name a larger --model."
 
 
-class Question(NamedTuple):
-    """What a turn waits for the user to answer."""
-
-    text: str
-    run: tools.ToolRun | None = None  # the call to allow; without one, it is whether to go on
-
-
 class _Aborted(BaseException):
     pass
 
 
-class Turn:
+class Turn(Activity):
     def __init__(self, live: LiveSession) -> None:
         self.live = live
         self.activity = ""
@@ -172,11 +160,11 @@ class Turn:
 
     def _ask(self) -> Generator[Callable[[], object], None, Record]:
         live, model = self.live, self.live.require_model()
-        context, path = live.context, live.session.path
-        system = instructions.system_prompt(live.cwd, path, planning=live.planning, say=live.say_once)
+        context, session = live.context, live.session
+        system = instructions.system_prompt(live.cwd, session.path, planning=live.planning, say=live.say_once)
         request = Request(model, system, [], tools.declarations(planning=live.planning), live.thinking)
         messages = (
-            blobs.with_images(message, path) if model.vision else message for message in context.messages()
+            blobs.with_images(message, session) if model.vision else message for message in context.messages()
         )
         self.activity, live.overflowed = "working", False
         reply = self.reply = Reply(model)
@@ -235,7 +223,7 @@ class Turn:
         result = {"role": "toolResult", "toolCallId": call["id"], "toolName": call["name"]}
         extra = {"details": details} if details else {}
         live.record({**result, "content": [text_block(text)], **extra, "isError": failed})
-        if details and live.session.agent == "omp":  # it takes its todos from this entry, not from our tool
+        if details and live.session.owner.keeps_todos_in_entries:
             live.writer.append("custom", customType="user_todo_edit", data={"phases": details["phases"]})
             live.save()
 

@@ -1,28 +1,31 @@
 """Telling a session's folder of artifacts from a folder of the user's that happens to share its name."""
 
-from __future__ import annotations
-
 import os
 import re
+from collections.abc import Iterable
 
 from xcsh import files, paths
-from xcsh.session import dialects
 
 _SESSION_NAME = r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d{3}Z_.+"
 _TOOL_LOG = r"\d+\.[A-Za-z][\w-]*\.log"
 
 
-def belongs_to_session(folder: str) -> bool:
-    """Whether a folder beside the session file of the same name may be moved, copied and deleted with it."""
-    return _in_a_store(folder) or _holds_only_artifacts(folder)
+def folder_of(path: str, agent_dirs: Iterable[str] = ()) -> str:
+    """The folder that goes wherever a session goes, or "" if it can have none. It need not exist."""
+    stem = path.removesuffix(".jsonl")
+    if stem == path or not os.path.basename(stem).strip(".") or os.path.isfile(stem):
+        return ""
+    if os.path.lexists(stem) and not (_in_a_store(stem, agent_dirs) or _holds_only_artifacts(stem)):
+        return ""  # auth.jsonl, exported beside the project's folder auth
+    return stem
 
 
-def _in_a_store(folder: str) -> bool:
+def _in_a_store(folder: str, agent_dirs: Iterable[str]) -> bool:
     """Any folder can serve as a store; one that is not known shows by how its sessions are named."""
     if re.fullmatch(_SESSION_NAME, os.path.basename(folder)):
         return True
-    root = os.path.realpath(os.path.dirname(os.path.dirname(folder)))
-    return root in dialects.store_roots() or root == os.path.realpath(paths.user_dir("data", "trash"))
+    stores = [paths.user_dir("data", "trash"), *(f"{agent_dir}/sessions" for agent_dir in agent_dirs)]
+    return os.path.realpath(os.path.dirname(os.path.dirname(folder))) in map(os.path.realpath, stores)
 
 
 def _holds_only_artifacts(folder: str) -> bool:

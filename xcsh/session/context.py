@@ -1,10 +1,9 @@
 """What a branch means: the messages that a model sees, and the settings in force."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from xcsh.fields import Record, mapping, records, string, text_block
+from xcsh.session.prompts import names_a_session, typed
 from xcsh.session.tree import Entry, Session, last
 from xcsh.text import parse_time
 
@@ -34,6 +33,13 @@ class Context:
     def prompts(self) -> Iterator[Entry]:
         """The branch's user messages, compacted ones included."""
         return (entry for entry in self.branch if entry.role == "user")
+
+    def first_prompt(self) -> str:
+        """The first thing on the branch that the user typed, and that can name the session."""
+        candidates = (
+            entry for entry in self.branch if entry.role == "user" or entry.kind == "custom_message"
+        )
+        return next(filter(names_a_session, (typed(entry.record) for entry in candidates)), "")
 
     def messages(self) -> Iterator[Record]:
         for entry in self.entries:
@@ -167,7 +173,7 @@ def chosen_model(entry: Entry) -> str:
 def models(branch: list[Entry], session: Session) -> list[str]:
     """The models on which the session's own agent would resume the branch, in the order it tries them."""
     for_role = default = ""
-    if session.traits.keeps_chosen_model:
+    if session.owner.keeps_chosen_model:
         change = last(branch, "model_change")
         if change and change.record.get("role") != "fallback":
             for_role = named_model(change)

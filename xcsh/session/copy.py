@@ -1,21 +1,19 @@
 """New session files made from old ones: forks and imports. The source's bytes are always kept."""
 
-from __future__ import annotations
-
 import os
 import stat
 from collections.abc import Iterable
 
 from xcsh import files
 from xcsh.fields import string
-from xcsh.session import context, portable
-from xcsh.session.tree import Entry, Session, artifacts_dir
+from xcsh.session import artifacts, context, portable
+from xcsh.session.tree import Entry, Session
 from xcsh.text import iso_time, parse_time
 
 # Header fields that describe the source file rather than the conversation.
 _NOT_COPIED = {
     *("type", "version", "id", "timestamp", "cwd", "createdBy", "parentSession", "title", "titleSource"),
-    *("previousSessionFiles", "providerPromptCacheKey", "additionalDirectories", "branchedFrom"),
+    *("previousSessionFiles", "providerPromptCacheKey", "additionalDirectories", "branchedFrom", "agent"),
 }
 
 
@@ -81,11 +79,13 @@ def _keep_model(copy: Session, source: Session) -> None:
         copy.append("model_change", **portable.model_fields(wanted[0]))
 
 
-def save(session: Session, folder: str, artifacts_of: str = "") -> None:
-    """Give a session its first file. Nothing is left behind on failure."""
+def save(session: Session, folder: str, source: Session) -> None:
+    """Give a copy of `source` its first file. Nothing is left behind on failure."""
     path = path_in(folder, session)
     try:
-        copy_artifacts(artifacts_of, path)
+        _copy_artifacts(
+            artifacts.folder_of(source.path, source.owner.agent_dirs), path.removesuffix(".jsonl")
+        )
         size = files.publish(path, session.lines())
     except FileExistsError:
         raise  # another process took the name, so what is there is not ours to remove
@@ -95,9 +95,8 @@ def save(session: Session, folder: str, artifacts_of: str = "") -> None:
     session.path, session.stamp = path, files.stamp_at(path, size)
 
 
-def copy_artifacts(source_path: str, target_path: str) -> None:
+def _copy_artifacts(source: str, target: str) -> None:
     """Links and special files are left out, since they could lead out of the store."""
-    source, target = artifacts_dir(source_path), target_path.removesuffix(".jsonl")
     if not source or os.path.islink(source):
         return
     for folder, _, names in os.walk(source):
@@ -113,4 +112,4 @@ def remove(path: str) -> None:
     import shutil
 
     files.discard(path)
-    shutil.rmtree(artifacts_dir(path), ignore_errors=True)
+    shutil.rmtree(artifacts.folder_of(path), ignore_errors=True)

@@ -1,44 +1,88 @@
 """From a file of any version, damaged or not, to a whole tree. Loading never writes."""
 
-from __future__ import annotations
-
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from xcsh import files
 from xcsh.fields import Record, integer, mapping, string
 from xcsh.session import records
-from xcsh.session.tree import Entry, Session
+from xcsh.session.owner import Owner
+from xcsh.session.tree import Entry, OwnerOf, Session, ours
 
 
-def load(path: str) -> Session:
-    with open(path, "rb", 1 << 18, opener=files.open_regular) as file:
+def load(path: str, owner_of: OwnerOf = ours) -> Session:
+    with records.opened(path) as file:
         stamp = files.stamp(os.fstat(file.fileno()))
         header, slot = records.read_header(file, path)
         lines = list(records.lines(file, path))
     session = build(Session(header, slot, path), lines, lazily=True)
     if session.broken_links:  # the missing parent may be inside a line that only looked whole
         session = build(Session(header, slot, path), lines, lazily=False)
-    session.stamp = stamp
+    session.stamp, session.owner_of = stamp, owner_of
     return session
+
+
+def from_entries(entries: Iterator[Record], path: str, owner: Owner) -> Session:
+    """A session that a source has put into our form. It can be read and copied, but not written."""
+    session = Session(next(entries), path=path)
+    for record in entries:
+        _add(session, Entry.of(record))
+    _mend_links(session)
+    session.stamp, session.owner_of = files.Stamp(0, 0, 0), lambda _: owner
+    return session
+
+
+class EntryReader:
+    """Turns the lines after a header into entries as version 3 has them.
+
+    Made-up ids come from the position, so every reading agrees on them. A caller that passes over a
+    line must count it.
+    """
+
+    def __init__(self, version: int) -> None:
+        self._version = version
+        self.position = 0
+        self.previous: str | None = None
+
+    def entries(self, lines: Iterable[bytes]) -> Iterator[Record]:
+        for line in lines:
+            yield from self.entries_in(line)
+
+    def entries_in(self, line: bytes) -> list[Record]:
+        return [entry for record in records.entries_in(line) if (entry := self.upgraded(record))]
+
+    def upgraded(self, record: Record) -> Record | None:
+        """None for a second header."""
+        self.position += 1
+        if record.get("type") in ("session", "title"):
+            return None
+        if self._version == 1 or not string(record.get("id")):
+            record = {"type": record.get("type"), "id": "", "parentId": None, **record}
+            record.update(id=f"{self.position:08x}", parentId=self.previous)
+            if "firstKeptEntryIndex" in record:
+                record["firstKeptEntryId"] = f"{integer(record.pop('firstKeptEntryIndex')):08x}"
+        if self._version < 3 and mapping(record.get("message")).get("role") == "hookMessage":
+            record = {**record, "message": {**record["message"], "role": "custom"}}
+        self.previous = record["id"]
+        return record
 
 
 def build(session: Session, lines: list[bytes], *, lazily: bool) -> Session:
     """Fill `session` from the lines after its header."""
     first_number = 3 if session.slot else 2
     version = session.version
+    reader = EntryReader(version)
     lazily = lazily and version > 1
     last_index = len(lines) - 1  # the line that a crash tears is always checked
-    position = 0
     for index, line in enumerate(lines):
         if lazily and index < last_index and (shape := records.peek(line)):
-            entry_id, parent, tool = shape
+            entry_id, parent, tool = shape.groups()
             role, name = ("toolResult", tool.decode()) if tool else ("assistant", "")
             entry = _add(session, Entry(entry_id.decode(), parent.decode(), "message", role, name, line))
             entry.alarm = session.alarm
             if session.rescued:
                 session.rescued.discard(entry.id)
-            position += 1
+            reader.position += 1
             continue
         whole = records.parse(line)
         if whole is None and not line.strip():
@@ -48,10 +92,9 @@ def build(session: Session, lines: list[bytes], *, lazily: bool) -> Session:
         if whole is None or not found:
             session.bad_lines.append(first_number + index)
         for record in found:
-            position += 1
-            if record.get("type") in ("session", "title"):
+            reader.previous = session.leaf
+            if not (current := reader.upgraded(record)):
                 continue
-            current = _upgrade(record, version, position, session.leaf)
             entry = _add(session, Entry.of(current, line if current is whole else b""))
             if version > 1 and (whole is None or record.get("id") != entry.id):
                 session.rescued.add(entry.id)
@@ -67,18 +110,6 @@ def _add(session: Session, entry: Entry) -> Entry:
     if earlier and entry.id not in session.rescued and earlier.read() != entry.read():
         session.reused_ids += 1
     return session.add(entry)
-
-
-def _upgrade(record: Record, version: int, position: int, previous: str | None) -> Record:
-    """The record as version 3 has it. Made-up ids come from the position, so every load agrees on them."""
-    if version == 1 or not string(record.get("id")):
-        record = {"type": record.get("type"), "id": "", "parentId": None, **record}
-        record.update(id=f"{position:08x}", parentId=previous)
-        if "firstKeptEntryIndex" in record:
-            record["firstKeptEntryId"] = f"{integer(record.pop('firstKeptEntryIndex')):08x}"
-    if version < 3 and mapping(record.get("message")).get("role") == "hookMessage":
-        record = {**record, "message": {**record["message"], "role": "custom"}}
-    return record
 
 
 def _mend_links(session: Session) -> None:

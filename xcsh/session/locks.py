@@ -1,7 +1,5 @@
 """Who else is using a session file."""
 
-from __future__ import annotations
-
 import contextlib
 import errno
 import fcntl
@@ -11,7 +9,7 @@ from collections.abc import Iterator
 
 from xcsh import files
 from xcsh.errors import LockedError, XcshError
-from xcsh.session import running
+from xcsh.session import processes
 
 
 def acquire(path: str) -> int:
@@ -90,7 +88,7 @@ class OmpLock:
 
 def refuse_if_open(*paths: str) -> None:
     """Raise if another process has one open for writing, and so would go on writing to a replaced file."""
-    open_files = running.files_open_for_writing()
+    open_files = processes.files_open_for_writing()
     for path in paths:
         if os.path.realpath(path) in open_files:
             raise XcshError(f"Another program has {path} open; close it there first.")

@@ -1,7 +1,5 @@
 """Moving a session file with its artifacts, so that wherever a crash leaves the file, they are all there."""
 
-from __future__ import annotations
-
 import errno
 import os
 

@@ -1,7 +1,5 @@
 """Rewording the entries that only their own agent understands, so that a copy means the same to all."""
 
-from __future__ import annotations
-
 import zlib
 
 from xcsh.session import blobs, context
@@ -13,7 +11,7 @@ _CLEARED = "The user cleared the conversation here. Nothing before this point ap
 def translated(entry: Entry, source: Session) -> list[Entry]:
     """What stands for an entry of `source` in a copy. The last of them has its id."""
     if blobs.PREFIX.encode() in entry.line:
-        entry = Entry.of(blobs.inlined(entry.read(), source.path))
+        entry = Entry.of(blobs.inlined(entry.read(), source))
     else:
         entry.read()  # a damaged line is swapped for a link that keeps the chain whole
     if entry.kind == "reset_boundary":

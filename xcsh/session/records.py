@@ -1,33 +1,32 @@
 """The one reader and writer of JSONL records."""
 
-from __future__ import annotations
-
 import json
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import BinaryIO, cast
 
+from xcsh import files
 from xcsh.errors import NotASessionError, XcshError
-from xcsh.fields import string
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import BinaryIO
-
-    from xcsh.fields import Record
+from xcsh.fields import Record, string
 
 LINE_LIMIT = 128 << 20
 HEADER_LIMIT = 1 << 20
 NESTING_LIMIT = 200
 SLOT_SIZE = 256
+PACKED = ".jsonl.gz"
 
 _decode = json.JSONDecoder(parse_constant=lambda _: None).raw_decode
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
 
 # How every agent starts a reply or a tool result: the two kinds of line that hold nearly all the bytes.
 _BULKY = re.compile(
-    rb'\{"type":"message","id":"([\w-]+)","parentId":"([\w-]+)","timestamp":"[-\w:.]+","message":\{"role":'
-    rb'(?:"assistant","content":\[|"toolResult","toolCallId":"[^"\\]*","toolName":"([\w-]+)",)'
+    rb'\{"type":"message","id":"(?P<id>[^"]++)","parentId":"(?P<parent>[^"]++)","timestamp":"[^"]++",'
+    rb'"message":\{"role":(?:"assistant","content":(?=\[)|'
+    rb'"toolResult","toolCallId":"[^"]*+","toolName":"(?P<tool>[^"]++)",)'
 ).match
+
+_BACKSLASH = ord("\\")
 
 _OTHER_ENCODINGS = {
     (b"\xff\xfe", b"\xfe\xff"): "it is UTF-16, and sessions are UTF-8",
@@ -37,6 +36,22 @@ _OTHER_ENCODINGS = {
 
 # JSON may hold these raw, but line splitters, terminals or UTF-8 itself cannot.
 _UNSAFE = r"[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+
+
+@contextmanager
+def opened(path: str, buffer: int = 1 << 18) -> Iterator[BinaryIO]:
+    """A session file for reading, unpacked if its name says that it is packed."""
+    with open(path, "rb", buffer, opener=files.open_regular) as file:
+        if not path.endswith(PACKED):
+            yield file
+            return
+        import gzip
+        import zlib
+
+        try:
+            yield cast(BinaryIO, gzip.open(file))  # noqa: SIM115 - closing it would close nothing more
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise XcshError(f"{path} cannot be unpacked: {error}.") from None
 
 
 def lines(file: BinaryIO, path: str) -> Iterator[bytes]:
@@ -79,14 +94,22 @@ def entries_in(line: bytes) -> list[Record]:
     return salvage(line) if record is None else [record]
 
 
-def peek(line: bytes) -> tuple[bytes, ...] | None:
-    """Id, parent and tool name (None for a reply), if the line has the usual shape at both ends."""
+def peek(line: bytes) -> re.Match[bytes] | None:
+    """The `id`, `parent` and `tool` (None for a reply) of a line that has the usual shape at both ends."""
     match = _BULKY(line)
-    if match and line.endswith(b"}}\n") and 0 not in line:  # a power cut leaves runs of NULs
-        found = match.groups()
-        if line.find(b'"isError":', -100) > 0 if found[2] else line.find(b'"stopReason":', -500) > 0:
-            return found
-    return None
+    if not match or not line.endswith(b"}}\n") or 0 in line:  # a power cut leaves runs of NULs
+        return None
+    ending = line.find(b'"isError":', -100) if match["tool"] else line.find(b'"stopReason":', -500)
+    start = match[0]
+    return match if ending > 0 and start.isascii() and _BACKSLASH not in start else None
+
+
+def content_after(shape: re.Match[bytes]) -> object:
+    """The content of a reply that `peek` has matched, without the cost of the rest. None if it is damaged."""
+    try:
+        return _decode(shape.string.decode("utf-8", "replace"), shape.end())[0]
+    except (ValueError, RecursionError):
+        return None
 
 
 def too_deep(line: bytes, record: Record) -> bool:

@@ -1,7 +1,5 @@
 """Making a session of a file that has lost its header, and telling such a file from another program's."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections import Counter

@@ -1,15 +1,10 @@
 """Replacing a file's contents, for the few changes that cannot be appended."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Iterable
 
 from xcsh import files
 from xcsh.session import locks, records
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
 
 
 def replace(path: str, chunks: Iterable[bytes], stamp: files.Stamp | None) -> files.Stamp:

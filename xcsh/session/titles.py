@@ -1,14 +1,12 @@
 """Naming a session in the way that its owner reads."""
 
-from __future__ import annotations
-
+import contextlib
 import os
 import time
 
 from xcsh import files
 from xcsh.errors import UsageError
-from xcsh.session import dialects, locks, records
-from xcsh.session.load import load
+from xcsh.session import locks, naming, records
 from xcsh.session.records import SLOT_SIZE, slot_line
 from xcsh.session.rewrite import with_header
 from xcsh.session.writer import Writer
@@ -17,24 +15,29 @@ from xcsh.text import iso_time, one_line
 NAME_LIMIT = 200
 
 
-def rename(writer: Writer, name: str) -> None:
-    """The file keeps its mtime, so that an old session does not look recent."""
+def checked_name(name: str) -> str:
     name = one_line(name)
     if not 0 < len(name) <= NAME_LIMIT:
         raise UsageError(f"A name needs 1 to {NAME_LIMIT} characters.")
+    return name
+
+
+def rename(writer: Writer, name: str) -> None:
+    """The file keeps its mtime, so that an old session does not look recent."""
+    name = checked_name(name)
     writer.flush()
     writer.catch_up()
     before = os.stat(writer.session.path) if writer.persist and writer.session.stamp else None
     session = writer.session
-    if session.agent == "omp":
+    if session.owner.names_in_slot:
+        slot = {"type": "title", "v": 1, "title": name, "source": "user", "updatedAt": iso_time(time.time())}
         writer.append("title_change", title=name, source="user")
         writer.flush()
-        slot = {"type": "title", "v": 1, "title": name, "source": "user", "updatedAt": iso_time(time.time())}
         if before:
             _write_slot(writer, slot_line(slot))
-            _tell_omp(session.path, session.id, name)
+            _update_database(session.owner.title_database, session.id, name)
         writer.session.slot = records.parse(slot_line(slot))
-    elif dialects.is_typescript_id(session.id):
+    elif naming.has_typescript_id(session.header):
         if before:
             writer.rewrite(with_header(session.path, None, title=name, titleSource="user"))
         session.header.update(title=name, titleSource="user")
@@ -44,12 +47,7 @@ def rename(writer: Writer, name: str) -> None:
     # If someone else has written meanwhile, the session is recent.
     if before and writer.session is session and files.stamp(os.stat(session.path)) == session.stamp:
         os.utime(session.path, ns=(before.st_atime_ns, before.st_mtime_ns))
-        session.stamp = files.stamp_at(session.path, session.stamp[1])
-
-
-def rename_file(path: str, name: str) -> None:
-    with Writer(load(path), os.path.dirname(path)) as writer:
-        rename(writer, name)
+        session.stamp = files.stamp_at(session.path, session.stamp.size)
 
 
 def _write_slot(writer: Writer, line: bytes) -> None:
@@ -65,12 +63,8 @@ def _write_slot(writer: Writer, line: bytes) -> None:
             session.stamp = files.stamp_at(session.path, before.st_size)
 
 
-def _tell_omp(path: str, session_id: str, name: str) -> None:
-    """oh-my-pi's welcome list prefers the title in its database to the one in the file."""
-    folder = os.path.realpath(dialects.agent_dir_of(path))
-    database = os.path.join(folder, "history.db")
-    if folder in map(os.path.realpath, dialects.agent_dirs()) and os.path.isfile(database):
-        import contextlib
+def _update_database(database: str, session_id: str, name: str) -> None:
+    if os.path.isfile(database):
         import sqlite3
 
         with (

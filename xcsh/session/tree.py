@@ -1,15 +1,14 @@
 """A session in memory: a tree of entries, each decoded only when it is needed."""
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Callable, Iterable
+from functools import cached_property
 
 from xcsh import files
 from xcsh.fields import Record, integer, mapping, string
-from xcsh.session import artifacts, dialects, records
-from xcsh.session.traits import Traits, traits_of
+from xcsh.session import naming, records
+from xcsh.session.owner import OURS, Owner
 from xcsh.text import count, iso_time
 
 VERSION = 3
@@ -37,7 +36,7 @@ class Entry:
         self._record: Record | None = None
 
     @classmethod
-    def of(cls, record: Record, line: bytes = b"") -> Entry:
+    def of(cls, record: Record, line: bytes = b"") -> "Entry":
         """`line` is given only while it still says the same as `record`."""
         kind = string(record.get("type"))
         message = mapping(record.get("message")) if kind == "message" else {}
@@ -74,8 +73,17 @@ class Entry:
             return self._line
         return records.encode(self.record)
 
-    def changed(self, **fields: object) -> Entry:
+    def changed(self, **fields: object) -> "Entry":
         return Entry.of({**self.record, **fields})
+
+
+def ours(session: "Session") -> Owner:
+    return OURS
+
+
+def version_of(header: Record) -> int:
+    """An odd value counts as current, since taking a tree for version 1 would flatten it."""
+    return max(integer(header.get("version") or 1, VERSION), 1)
 
 
 class Session:
@@ -84,6 +92,7 @@ class Session:
         self.slot = slot
         self.path = path
         self.stamp: files.Stamp | None = None  # of the file as last read or written; None if there is none
+        self.owner_of: OwnerOf = ours  # from the source; what others write to the file can change the answer
         self.entries: dict[str, Entry] = {}
         self.leaf: str | None = None
         self.bad_lines: list[int] = []
@@ -93,10 +102,10 @@ class Session:
         self.rescued: set[str] = set()  # entries that other agents cannot read where they lie
 
     @classmethod
-    def new(cls, cwd: str, **fields: object) -> Session:
+    def new(cls, cwd: str, **fields: object) -> "Session":
         now = time.time()
         header = {"type": "session", "version": VERSION, "id": new_id(now), "timestamp": iso_time(now)}
-        return cls({**header, "cwd": cwd, "createdBy": "xcsh", **fields})
+        return cls({**header, "cwd": cwd, "createdBy": OURS.name, **fields})
 
     @property
     def id(self) -> str:
@@ -108,22 +117,16 @@ class Session:
 
     @property
     def version(self) -> int:
-        """An odd value counts as current, since taking a tree for version 1 would flatten it."""
-        return max(integer(self.header.get("version") or 1, VERSION), 1)
+        return version_of(self.header)
 
-    @property
-    def agent(self) -> str:
-        store = os.path.realpath(os.path.dirname(os.path.dirname(self.path)))
-        return dialects.owner(self.header, self.slot, dialects.store_roots().get(store, ""))
-
-    @property
-    def traits(self) -> Traits:
-        return traits_of(self.agent)
+    @cached_property
+    def owner(self) -> Owner:
+        return self.owner_of(self)
 
     @property
     def title(self) -> str:
         info = last(self.entries.values(), "session_info")
-        return dialects.title(self.header, self.slot, string(info.record.get("name")) if info else None)
+        return naming.title(self.header, self.slot, string(info.record.get("name")) if info else None)
 
     @property
     def labels(self) -> dict[str, str]:
@@ -177,6 +180,9 @@ class Session:
             yield entry.line
 
 
+OwnerOf = Callable[[Session], Owner]
+
+
 def last(entries: Iterable[Entry], kind: str) -> Entry | None:
     found = [entry for entry in entries if entry.kind == kind]
     return found[-1] if found else None
@@ -187,13 +193,3 @@ def new_id(now: float) -> str:
     time_part, noise = f"{int(now * 1000):012x}", os.urandom(10).hex()
     variant = "89ab"[int(noise[3], 16) % 4]
     return f"{time_part[:8]}-{time_part[8:]}-7{noise[:3]}-{variant}{noise[4:7]}-{noise[7:19]}"
-
-
-def artifacts_dir(path: str) -> str:
-    """The folder that goes wherever a session goes, or "" if it can have none. It need not exist."""
-    stem = path.removesuffix(".jsonl")
-    if stem == path or not os.path.basename(stem).strip(".") or os.path.isfile(stem):
-        return ""
-    if os.path.lexists(stem) and not artifacts.belongs_to_session(stem):
-        return ""  # auth.jsonl, exported beside the project's folder auth
-    return stem

@@ -1,8 +1,7 @@
 """Appending to a session file that other programs may be writing too."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Callable, Iterable
 
 from xcsh import files
 from xcsh.errors import NotASessionError
@@ -10,10 +9,6 @@ from xcsh.session import copy, locks, records, rewrite, strays
 from xcsh.session.load import load
 from xcsh.session.tree import VERSION, Entry, Session
 from xcsh.text import count
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
 
 _SETTINGS = {"model_change", "thinking_level_change", "mode_change"}
 _ASIDES = {"session_info", "title_change", "label", "custom"}  # a branch that skips these loses nothing
@@ -36,10 +31,10 @@ class Writer:
         self._lock: int | None = None
         if persist and session.stamp:
             if strays.gather(session.path):
-                self.session = load(session.path)
+                self.session = load(session.path, session.owner_of)
             self._lock = locks.acquire(session.path)
 
-    def __enter__(self) -> Writer:
+    def __enter__(self) -> "Writer":
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -64,9 +59,11 @@ class Writer:
     @property
     def behind(self) -> bool:
         """Whether a write is due. Settings alone are not worth one, nor is a new file without a prompt."""
-        if self.session.stamp is None:
-            return self.persist and any(entry.role == "user" for entry in self.session.entries.values())
-        return self.persist and any(entry.kind not in _SETTINGS for entry in self._unsaved)
+        if not (self.persist and any(entry.kind not in _SETTINGS for entry in self._unsaved)):
+            return False
+        return bool(self.session.stamp) or any(
+            entry.role == "user" for entry in self.session.entries.values()
+        )
 
     def flush(self, *, settings_too: bool = False) -> None:
         """On failure the entries stay in memory, and the next flush tries again.
@@ -98,7 +95,7 @@ class Writer:
 
     def rewrite(self, chunks: Iterable[bytes]) -> None:
         path = os.path.realpath(self.session.path)
-        with locks.OmpLock(path, needed=self.session.agent == "omp"):
+        with locks.OmpLock(path, needed=self.session.owner.locks_each_write):
             stamp = rewrite.replace(path, chunks, self.session.stamp)
         self._relock()
         self.session.stamp = stamp
@@ -106,7 +103,7 @@ class Writer:
     def save_elsewhere(self, folder: str) -> None:
         """Continue in a new file that holds everything in memory."""
         spare = copy.whole(self.session, self.session.cwd)
-        copy.save(spare, folder, self.session.path)
+        copy.save(spare, folder, self.session)
         self.session, self._unsaved = spare, []
         self._relock()
 
@@ -127,7 +124,7 @@ class Writer:
     def _append(self) -> None:
         session = self.session
         assert session.stamp
-        inode, size, _ = session.stamp
+        before = session.stamp
         if self._lock is None:
             self._relock()
         # Other agents would find no parent for an entry that follows one they cannot read.
@@ -136,7 +133,7 @@ class Writer:
             entries.insert(0, session.entries[parent])
             parent = entries[0].parent
         data = b"".join(entry.line for entry in entries)
-        with locks.OmpLock(session.path, needed=session.agent == "omp"):
+        with locks.OmpLock(session.path, needed=session.owner.locks_each_write):
             fd = files.open_regular(session.path, os.O_RDWR | os.O_APPEND)
             try:
                 if os.pread(fd, 1, max(os.fstat(fd).st_size - 1, 0)) != b"\n":
@@ -146,7 +143,7 @@ class Writer:
                 status = os.fstat(fd)
                 self._unsaved, self._wrote = [], True
                 session.rescued.difference_update(entry.id for entry in entries)
-                if (status.st_ino, status.st_size) == (inode, size + len(data)):
+                if (status.st_ino, status.st_size) == (before.inode, before.size + len(data)):
                     session.stamp = files.stamp(status)
                 else:
                     self._uncover(fd)
@@ -172,7 +169,7 @@ class Writer:
             return
         try:
             if files.stamp(os.stat(self.session.path)) != self.session.stamp:
-                self._merge(load(self.session.path))
+                self._merge(load(self.session.path, self.session.owner_of))
         except NotASessionError:
             self._part_ways("was overwritten by another program")
         except FileNotFoundError:
@@ -220,6 +217,7 @@ class Writer:
         replaced = self._lock is None or not os.path.samestat(os.fstat(self._lock), os.stat(disk.path))
         if replaced:
             self._relock()
+        disk.alarm.ring = mine.alarm.ring
         self.session, self._unsaved = disk, unsaved
         if self._wrote and not follows and not self.behind:  # a mere exit record would hide our turns
             self.append("custom", customType=_LEAF_MARK)

@@ -1,25 +1,20 @@
 """The main screen: the transcript, the todos, the editor and the status line."""
 
-from __future__ import annotations
-
 import os
 
 from xcsh.fields import text_of
+from xcsh.keys import Keymap
 from xcsh.runtime import commands, status
+from xcsh.runtime.lifecycle import Runtime
+from xcsh.runtime.live import LiveSession
+from xcsh.sources.summary import Row
 from xcsh.text import first_line
 from xcsh.ui.conversation import Conversation
-from xcsh.ui.display import Paste, View
+from xcsh.ui.display import View
 from xcsh.ui.editor import Editor
+from xcsh.ui.frames import Frame, Paste
 from xcsh.view import cells, listing, transcript
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from xcsh.catalog.row import Row
-    from xcsh.keys import Keymap
-    from xcsh.runtime.lifecycle import Runtime
-    from xcsh.runtime.live import LiveSession
-    from xcsh.ui.display import Frame
-    from xcsh.view.cells import Line
+from xcsh.view.cells import Line
 
 
 class Chat(View):

@@ -1,15 +1,10 @@
 """The transcript of the live session: its stored entries, what came since, and the reply in progress."""
 
-from __future__ import annotations
-
+from xcsh.fields import Record
+from xcsh.runtime.live import LiveSession
 from xcsh.ui.scroll import Scroll
 from xcsh.view import cells, transcript
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from xcsh.fields import Record
-    from xcsh.runtime.live import LiveSession
-    from xcsh.view.cells import Line
+from xcsh.view.cells import Line
 
 
 class Conversation:

@@ -13,26 +13,18 @@ import signal
 import termios
 import time
 from collections import deque
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 from xcsh import terminal
+from xcsh.runtime.inbox import Inbox
+from xcsh.ui.frames import Frame
 from xcsh.view import cells
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
-
-    from xcsh.runtime.inbox import Inbox
     from xcsh.ui.driver import Driver
-    from xcsh.view.cells import Line
-
-    Frame = tuple[list[Line], tuple[int, int] | None]  # the lines, and the cursor's column and row
 
 _FRAME_SECONDS = 0.03
-
-
-class Paste(str):
-    """Text that is never taken for keys."""
 
 
 class View:

@@ -1,21 +1,16 @@
 """urwid's raw screen and key decoder. The only module that imports urwid."""
 
-from __future__ import annotations
-
 import os
 import select
 import time
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import urwid
 from urwid.display import escape, raw
 
 from xcsh import terminal
-from xcsh.ui.display import Paste
+from xcsh.ui.frames import Frame, Paste
 from xcsh.view.cells import STYLES
-
-if TYPE_CHECKING:
-    from xcsh.ui.display import Frame
 
 _ESCAPE_SECONDS = 0.025
 _IN_PASTE = {"enter": "\n", "tab": "\t"}

@@ -1,14 +1,8 @@
 """Text being typed, with Emacs's editing keys."""
 
-from __future__ import annotations
-
 from xcsh.text import clean, one_line
-from xcsh.ui.display import Paste
+from xcsh.ui.frames import Frame, Paste
 from xcsh.view import cells
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from xcsh.ui.display import Frame
 
 _REACH = 4000  # how far from the cursor text is laid out
 

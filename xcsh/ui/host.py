@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from xcsh.runtime.host import Host
-from xcsh.ui.display import Display, Paste, View
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+from xcsh.fields import Record
+from xcsh.keys import Keymap
+from xcsh.runtime.front_end import FrontEnd
+from xcsh.sources.summary import Row
+from xcsh.ui.chat import Chat
+from xcsh.ui.display import Display, View
+from xcsh.ui.frames import Frame, Paste
 
-    from xcsh.catalog.row import Row
-    from xcsh.fields import Record
-    from xcsh.keys import Keymap
-    from xcsh.runtime.finder import Finder
-    from xcsh.ui.chat import Chat
-    from xcsh.ui.display import Frame
+if TYPE_CHECKING:  # it brings the cache and the search
+    from xcsh.runtime.row_actions import RowActions
 
 
 class _InEditorsPlace(View):
@@ -56,7 +56,7 @@ class _Waiting(View):
         return [[("note", f"Waiting for the provider   {self._keymap.hints(cancel='stops')}")]], None
 
 
-class ScreenHost(Host):
+class ScreenHost(FrontEnd):
     def __init__(self, keymap: Keymap) -> None:
         super().__init__(can_ask=True)
         self._keymap = keymap
@@ -82,10 +82,10 @@ class ScreenHost(Host):
         self._run(chooser)
         return chooser.answer
 
-    def pick(self, finder: Finder) -> str:
+    def pick(self, rows: RowActions) -> str:
         from xcsh.ui.picker import Picker
 
-        picker = Picker(self._keymap, finder)
+        picker = Picker(self._keymap, rows)
         self._run(picker)
         return picker.outcome
 
@@ -96,7 +96,7 @@ class ScreenHost(Host):
     def history_changed(self) -> None:
         from xcsh.ui.chat import Chat
 
-        assert self.runtime and self.live
+        assert self.live
         self._chat = self._chat or Chat(self.runtime, self._keymap)
         self._chat.show(self.live)
 

@@ -1,20 +1,15 @@
 """A list under a query line: what the picker and the smaller choices have in common."""
 
-from __future__ import annotations
+from collections.abc import Sequence
 
+from xcsh.keys import Keymap
 from xcsh.text import clean, fold, holding_all
-from xcsh.ui.display import Paste, View
+from xcsh.ui.display import View
 from xcsh.ui.editor import Editor
+from xcsh.ui.frames import Frame, Paste
 from xcsh.view import cells
+from xcsh.view.cells import Line
 from xcsh.view.transcript import text_lines
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from xcsh.keys import Keymap
-    from xcsh.ui.display import Frame
-    from xcsh.view.cells import Line
 
 
 class ListView(View):

@@ -1,20 +1,15 @@
 """The session picker."""
 
-from __future__ import annotations
-
-from xcsh.keys import SEARCH_HELP, label
+from xcsh.catalog.scopes import EVERYWHERE
+from xcsh.keys import SEARCH_HELP, Keymap, label
+from xcsh.runtime.row_actions import RowActions
+from xcsh.sources.summary import Row
 from xcsh.text import one_line
 from xcsh.ui.editor import Editor
+from xcsh.ui.frames import Frame
 from xcsh.ui.lists import ListView, marked
 from xcsh.view import cells, listing
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from xcsh.catalog.row import Row
-    from xcsh.keys import Keymap
-    from xcsh.runtime.finder import Finder
-    from xcsh.ui.display import Frame
-    from xcsh.view.cells import Line
+from xcsh.view.cells import Line
 
 _SLICE_SECONDS = 0.012
 _TYPE_AHEAD_SECONDS = 5
@@ -23,23 +18,23 @@ _TYPE_AHEAD_SECONDS = 5
 class Picker(ListView):
     place = "picker"
 
-    def __init__(self, keymap: Keymap, finder: Finder) -> None:
+    def __init__(self, keymap: Keymap, actions: RowActions) -> None:
         super().__init__(keymap)
-        self.finder = finder
+        self.actions, self.finder = actions, actions.finder
         self.outcome = ""
         self._seen = False  # whether the hits for what has been typed were ever drawn
         self._renaming: tuple[Row, Editor] | None = None
         self._help_from: int | None = None
 
     def work(self) -> bool:
-        self.finder.work(_SLICE_SECONDS)
+        self.finder.work(_SLICE_SECONDS, enough=0 if self._seen else self._page)
         return self.finder.busy
 
     def press(self, key: str) -> None:
         action, finder = self.action(key), self.finder
         if key == "delete" and (self._renaming or self.query.cursor < len(self.query.text)):
             action = "erase_right"  # with a character under the cursor, it can only be meant for that
-        if not finder.allows(action):
+        if not self.actions.allows(action):
             return
         if self._renaming:
             self._press_renaming(key, action, *self._renaming)
@@ -49,7 +44,7 @@ class Picker(ListView):
         elif action in ("cancel", "help"):
             self.done, self._help_from = action == "cancel", 0
         elif action in ("scope", "undo"):
-            finder.toggle_scope() if action == "scope" else finder.undo()
+            finder.toggle_scope() if action == "scope" else self.actions.undo()
             self._seen = False
         elif self.distance(action) or action in ("accept", "open", "rename", "pin", "delete"):
             self._press_on_row(action)
@@ -64,17 +59,18 @@ class Picker(ListView):
         finder = self.finder
         if not self._seen or action == "bottom":  # a key typed ahead means the row that would have been seen
             finder.work(_TYPE_AHEAD_SECONDS, enough=finder.index + max(self.distance(action), 0) + 1)
-        row, finder.notice = finder.selected, ""
-        if row is None:
+        hit, finder.notice = finder.selected, ""
+        if hit is None:
             return
+        row = hit.row
         if action in ("accept", "open"):
             self.outcome, self.done = action, True
         elif action == "rename":
             self._renaming = row, Editor(one_line(row.title))
         elif action == "pin":
-            finder.toggle_pin(row)
+            self.actions.toggle_pin(row)
         elif action == "delete":
-            finder.delete(row, self.keymap.hints(undo="undoes") or "xcsh restore undoes")
+            self.actions.delete(row, self.keymap.hints(undo="undoes") or "xcsh restore undoes")
         else:
             finder.move(self.distance(action))
 
@@ -82,7 +78,7 @@ class Picker(ListView):
         if action in ("accept", "cancel"):
             self._renaming = None
             if action == "accept":
-                self.finder.rename(row, name.text)
+                self.actions.rename(row, name.text)
         else:
             name.press(key, action)
 
@@ -93,8 +89,10 @@ class Picker(ListView):
             self._help_from = min(self._help_from, max(0, len(texts) - rows + 1))
             shown = _filled([[("", text)] for text in texts[self._help_from :]], rows - 1)
             return [*shown, [("note", keymap.hints(page_down="more", cancel="back"))]], None
-        scope = keymap.hints(scope="all projects" if finder.scope or finder.only else "this project")
-        heading = cells.spread([("bold", finder.heading)], scope, columns - 1)
+        scope = keymap.hints(
+            scope="all projects" if finder.scope is not EVERYWHERE or finder.only else "this project"
+        )
+        heading = cells.spread([("bold", self.actions.heading)], scope, columns - 1)
         editor, prompt = (self._renaming[1], "Name: ") if self._renaming else (self.query, "> ")
         query, cursor = editor.render(prompt, columns, 1)
         preview_rows = min(12, (rows - 4) // 3) if rows >= 14 else 0
@@ -102,24 +100,26 @@ class Picker(ListView):
         lines = [heading, *query, *_filled(self._rows(columns, height), height)]
         if preview_rows:
             preview = (
-                listing.preview_lines(finder.hits[finder.index], columns, preview_rows) if finder.hits else []
+                listing.preview_lines(hit, finder.preview(), columns, preview_rows)
+                if (hit := finder.selected)
+                else []
             )
             lines += [[("note", "─" * columns)], *_filled(preview, preview_rows)]
-        self._seen = bool(finder.hits)
+        self._seen = bool(finder.count)
         return [*lines, self._footer()], cursor and (cursor[0], 1)
 
     def _rows(self, columns: int, height: int) -> list[Line]:
         finder = self.finder
-        if not finder.hits:
+        if not finder.count:
             widen = label(self.keymap.keys["scope"][0]) if self.keymap.keys["scope"] else "--all"
             return [] if finder.busy else [[("note", "  " + finder.empty_notice(widen))]]
-        with_snippets = bool(finder.query.terms) and height > 1
+        with_snippets = bool(finder.query.words) and height > 1
         lines = []
-        for index in self.window(finder.index, len(finder.hits), height // (1 + with_snippets)):
-            hit = finder.hits[index]
-            marks = finder.mark(hit.row)
+        shown = self.window(finder.index, finder.count, height // (1 + with_snippets))
+        for index, hit in enumerate(finder.page(shown.start, shown.stop), shown.start):
+            short_id, marks = finder.short_ids[hit.row.id], self.actions.marks(hit.row)
             line = listing.row_line(
-                hit.row, finder.catalog, columns - 2, with_folder=not finder.scope, marks=marks
+                hit.row, short_id, marks, columns - 2, with_folder=finder.scope is EVERYWHERE
             )
             lines.append(marked(line, index == finder.index))
             if with_snippets:
@@ -132,11 +132,11 @@ class Picker(ListView):
             return [("bold", one_line(finder.notice))]
         if self._renaming:
             return [("note", self.keymap.hints(accept="rename", cancel="cancel"))]
-        hand_off = f"open in {finder.selected.agent}" if finder.selected else "open"
-        accept = {"open": hand_off, "pick": "choose"}.get(finder.purpose, finder.purpose)
-        others = {"open": hand_off * (finder.purpose != "open"), "rename": "rename", "delete": "delete"}
+        hand_off = f"open in {finder.selected.row.agent}" if finder.selected else "open"
+        accept = {"open": hand_off, "pick": "choose"}.get(self.actions.purpose, self.actions.purpose)
+        others = {"open": hand_off * (self.actions.purpose != "open"), "rename": "rename", "delete": "delete"}
         meanings = {"accept": accept} | {
-            a: meaning for a, meaning in others.items() if meaning and finder.allows(a)
+            a: meaning for a, meaning in others.items() if meaning and self.actions.allows(a)
         }
         return [("note", self.keymap.hints(**meanings, help="keys", cancel="cancel"))]
 

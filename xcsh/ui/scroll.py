@@ -1,12 +1,8 @@
 """A window on a long list of items, of which only those in view are laid out."""
 
-from __future__ import annotations
+from collections.abc import Callable
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from xcsh.view.cells import Line
+from xcsh.view.cells import Line
 
 _KEPT = 400
 

@@ -1,7 +1,5 @@
 """Lines of styled text, measured in terminal cells. The text must already be clean."""
 
-from __future__ import annotations
-
 from xcsh import terminal
 
 Span = tuple[str, str]  # style, text

@@ -1,7 +1,5 @@
 """The active branch as Markdown, as one HTML page, or as a session file."""
 
-from __future__ import annotations
-
 import html
 import os
 import re
@@ -9,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from xcsh import files
 from xcsh.errors import XcshError
-from xcsh.fields import Record, blocks, string, text_of
+from xcsh.fields import Record, blocks, string
 from xcsh.session import blobs, copy
 from xcsh.session.context import Context
 from xcsh.session.tree import Entry, Session
@@ -47,11 +45,10 @@ def export(session: Session, format: str) -> Iterable[bytes]:
         copy.take_identity(branch, session)
         return branch.lines()
     context = Context(session, whole=True)
-    first = next((text_of(entry.message) for entry in context.prompts()), "")
-    title = first_line(session.title or first or session.id, 100)
+    title = first_line(session.title or context.first_prompt() or session.id, 100)
     facts = one_line(" · ".join(filter(None, (session.id, session.cwd, context.model))))
     page = _html if format == "html" else _markdown
-    return (text.encode() for text in page(title, facts, _turns(context), session.path))
+    return (text.encode() for text in page(title, facts, _turns(context), session))
 
 
 def export_file(session: Session, path: str, format: str = "") -> str:
@@ -96,7 +93,7 @@ def _clean_parts(message: Record) -> list[tuple[str, str]]:
     return [(kind, text) for kind, text in parts if text.strip()]
 
 
-def _markdown(title: str, facts: str, turns: Iterable[_Turn], path: str) -> Iterator[str]:
+def _markdown(title: str, facts: str, turns: Iterable[_Turn], session: Session) -> Iterator[str]:
     yield f"# {plain_markdown.literal(title)}\n\n{_markdown_note(facts)}\n"
     after_prose = False
     for turn in turns:
@@ -128,7 +125,7 @@ def _markdown_note(text: str) -> str:
     return f"*{plain_markdown.literal(one_line(text))}*"
 
 
-def _html(title: str, facts: str, turns: Iterable[_Turn], path: str) -> Iterator[str]:
+def _html(title: str, facts: str, turns: Iterable[_Turn], session: Session) -> Iterator[str]:
     escape = html.escape
     policy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
     yield (
@@ -147,7 +144,7 @@ def _html(title: str, facts: str, turns: Iterable[_Turn], path: str) -> Iterator
                 yield f'<div class="text">{_styled(text)}</div>\n'
             else:
                 yield f'<div class="text {kind}">{escape(text)}</div>\n'
-        yield from _images(blobs.with_images(turn.message, path))
+        yield from _images(blobs.with_images(turn.message, session))
 
 
 def _images(message: Record) -> Iterator[str]:

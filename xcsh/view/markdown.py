@@ -1,14 +1,9 @@
 """Light Markdown: headings, bullets, quotes, code and emphasis. The rest stays as it was written."""
 
-from __future__ import annotations
-
 import re
+from collections.abc import Iterator
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from xcsh.view.cells import Line
+from xcsh.view.cells import Line
 
 _INLINE = r"`([^`]{1,300})`|\*\*([^*\s][^*]{0,300})\*\*|(?<![\w*])\*([^*\s][^*]{0,300})(?<! )\*(?![\w*])"
 _INLINE_STYLES = ("", "code", "bold", "italic")

@@ -1,17 +1,11 @@
 """Messages as lines: who spoke, what they said, and tool calls folded to a line each."""
 
-from __future__ import annotations
+from collections.abc import Iterator
 
-from xcsh.fields import blocks, integer, mapping, records, string, text_of
+from xcsh.fields import Record, blocks, integer, mapping, records, string, text_of
 from xcsh.text import clean, first_line, one_line
 from xcsh.view import cells, markdown
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from xcsh.fields import Record
-    from xcsh.view.cells import Line
+from xcsh.view.cells import Line
 
 GUTTER = 7
 _MAIN_ARGUMENTS = ("command", "path", "pattern", "query", "url", "code")

@@ -3,14 +3,11 @@ import os
 
 import pytest
 
+from tests.catalog.finding import rows as listed
 from tests.sessions import Builder
-from xcsh.catalog.listing import Catalog
-from xcsh.catalog.stores import Project, Stores
-from xcsh.session import dialects
-
-
-def listed(project=None, session_dir=""):
-    return Catalog(Stores(session_dir)).refresh(project).sessions(project)
+from xcsh.catalog.scopes import Project
+from xcsh.catalog.stores import Stores
+from xcsh.sources.pi import layout
 
 
 @pytest.mark.parametrize(
@@ -49,7 +46,7 @@ def test_the_project_is_the_headers_cwd_whatever_the_folder(home, project):
     ours = Builder().user("ours")
     theirs = Builder(cwd=home / "other").user("theirs")
     ours.save(home / ".pi/agent/sessions/--somewhere-else--/a.jsonl")
-    theirs.save(home / ".pi/agent/sessions" / dialects.folder_name(str(project)) / "b.jsonl")
+    theirs.save(home / ".pi/agent/sessions" / layout.folder_name(str(project)) / "b.jsonl")
     assert [row.first for row in listed(Project(str(project)))] == ["ours"]
 
 
@@ -93,10 +90,10 @@ def test_a_session_dir_replaces_all_stores(home):
 def test_folder_names_follow_each_agent(monkeypatch, cwd, agent, name):
     monkeypatch.setenv("HOME", "/home/ada")
     monkeypatch.setenv("TMPDIR", "/scratch")
-    assert dialects.folder_name(cwd, agent) == name
+    assert layout.folder_name(cwd, agent) == name
 
 
 def test_a_deep_project_gets_a_folder_that_can_exist():
-    folder = Stores().folder_for("/" + "深い/" * 200)
+    folder = Stores().own.folder_for("/" + "深い/" * 200)
     os.makedirs(folder)
     assert os.path.isdir(folder)

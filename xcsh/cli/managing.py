@@ -1,33 +1,22 @@
-"""The commands that keep a store tidy."""
-
-from __future__ import annotations
+"""The commands that change what is stored: import, rename, pin, rm, restore and move."""
 
 from xcsh import paths
-from xcsh.catalog import pins, relink, scan, targets, trash
-from xcsh.catalog.listing import Catalog
-from xcsh.catalog.stores import Stores
+from xcsh.catalog import names, pins, relink, targets, trash
+from xcsh.catalog.sessions import Catalog
 from xcsh.cli import printing
+from xcsh.cli.target import session_meant
 from xcsh.errors import XcshError
+from xcsh.runtime.options import Options
 from xcsh.text import count, first_line, one_line
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from xcsh.catalog.row import Row
-    from xcsh.runtime.options import Options
 
 _REASONS_SHOWN = 3
 
 
-def _session(options: Options, target: str) -> Row:
-    path = printing.path_of(options, target)
-    return scan.required(path, Stores(options.session_dir).owner(path))
-
-
 def run_import(options: Options) -> None:
-    from xcsh.runtime.host import Host
+    from xcsh.runtime.host import Host  # these two take 10 ms, which the other commands are spared
     from xcsh.runtime.opening import Opener
 
-    opener = Opener(options, Stores(options.session_dir), Host(can_ask=False), paths.cwd())
+    opener = Opener(options, printing.stores(options), Host(can_ask=False), paths.cwd())
     prepared = opener.imported(paths.absolute(options.words[0])).prepare()
     prepared.writer.close()
     for note in prepared.notes[:-1]:  # the last only says that it is done
@@ -36,15 +25,13 @@ def run_import(options: Options) -> None:
 
 
 def run_rename(options: Options) -> None:
-    from xcsh.session.titles import rename_file
-
-    target, *words = options.words
-    rename_file(printing.path_of(options, target), " ".join(words))
+    stores, (target, *words) = printing.stores(options), options.words
+    names.rename(stores, session_meant(options, stores, target), " ".join(words))
     print(f"Renamed to {one_line(' '.join(words))}")
 
 
 def run_pin(options: Options) -> None:
-    row = _session(options, options.words[0])
+    row = session_meant(options, printing.stores(options), options.words[0])
     pins.set_pinned(row.id, row.path, options.command == "pin")
     print(f"{options.command.capitalize()}ned {first_line(row.name, 60)}")
 
@@ -53,13 +40,16 @@ run_unpin = run_pin
 
 
 def run_rm(options: Options) -> None:
-    rows = {row.path: row for row in (_session(options, target) for target in options.words)}
-    catalog = Catalog(Stores(options.session_dir))
-    trash.refuse_if_in_use(list(rows.values()))
-    for row in rows.values():
-        trash.delete(row)
-        catalog.forget(row.path)
-        print(f"Moved to the trash: {first_line(row.name, 60)} (xcsh restore {one_line(row.id)})")
+    stores = printing.stores(options)
+    meant = (session_meant(options, stores, target) for target in options.words)
+    rows = {row.path: row for row in meant}
+    trash.check_deletable(stores, list(rows.values()))
+    try:
+        for row in rows.values():
+            trash.delete(stores, row)
+            print(f"Moved to the trash: {first_line(row.name, 60)} (xcsh restore {one_line(row.id)})")
+    finally:
+        Catalog(stores).forget(rows)
 
 
 def run_restore(options: Options) -> None:
@@ -70,12 +60,9 @@ def run_restore(options: Options) -> None:
         return
     if options.words:
         target = options.words[0]
-        if targets.is_path(target):
-            rows = [row for row in rows if trash.origin(row.path) == paths.absolute(target)]
-        else:
-            rows = [row for row in rows if row.id == target] or (
-                targets.matching(rows, target) if target else []
-            )
+        rows = [row for row in rows if trash.origin(row.path) == paths.absolute(target)] or targets.among(
+            rows, target
+        )
         if len({row.id for row in rows}) > 1:
             raise XcshError(f'Session "{target}" is ambiguous; xcsh restore --list shows the ids.')
         if not rows:
@@ -86,7 +73,7 @@ def run_restore(options: Options) -> None:
 
 
 def run_move(options: Options) -> None:
-    outcome = relink.move(Catalog(Stores(options.session_dir)), *options.words)
+    outcome = relink.move(Catalog(printing.stores(options)), *options.words)
     for reason in outcome.left_alone[:_REASONS_SHOWN]:
         printing.warn(f"Left alone: {reason}.")
     if more := len(outcome.left_alone[_REASONS_SHOWN:]):

@@ -1,7 +1,5 @@
 """A session's branches as a list to choose from."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import overload
 
@@ -12,7 +10,7 @@ from xcsh.text import first_line
 _SPEAKERS = {"user": "you", "assistant": "agent", "toolResult": "tool", "bashExecution": "shell"}
 
 
-class Outline(Sequence[str]):
+class BranchList(Sequence[str]):
     """Prompts, final replies, summaries, labels and the ends of branches. Lines are made on demand."""
 
     def __init__(self, session: Session) -> None:

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from xcsh import files
-from xcsh.session import dialects
 
 _START_FIELD = 19  # of /proc/PID/stat, counted from the one after the name
 
@@ -33,12 +32,12 @@ def files_open_for_writing() -> set[str]:
     return found
 
 
-def agents() -> list[Agent]:
+def agents(by_process_name: dict[str, str]) -> list[Agent]:
     """The agents at work. pi holds no file open and hides its arguments, so this is all that shows it."""
     found = []
     for process in _other_processes():
         with contextlib.suppress(OSError):
-            if name := dialects.PROCESS_NAMES.get(files.read_text(f"{process}/comm").strip()):
+            if name := by_process_name.get(files.read_text(f"{process}/comm").strip()):
                 cwd = os.readlink(f"{process}/cwd").removesuffix(" (deleted)")
                 found.append(Agent(name, cwd, _start_time(process)))
     return found

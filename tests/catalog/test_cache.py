@@ -1,0 +1,165 @@
+"""The cache never changes an answer, and never keeps what has left the files."""
+
+import os
+import sqlite3
+import stat
+import time
+
+import pytest
+
+from tests.catalog.finding import cache_file, cache_holds, found, hits, rows
+from tests.conftest import xcsh, xcsh_json
+from tests.sessions import Builder, stored
+from xcsh.catalog import cache, database, index, refresh
+from xcsh.catalog.scopes import EVERYWHERE, Project
+from xcsh.catalog.sessions import Catalog
+from xcsh.catalog.stores import Stores
+from xcsh.session import records
+
+SECRET = "zqxjhunterkw"
+
+
+@pytest.fixture
+def lines_read(monkeypatch):
+    """The session lines that are read from now on."""
+    seen, real = [], records.lines
+    monkeypatch.setattr(records, "lines", lambda *given: (seen.append(raw) or raw for raw in real(*given)))
+    return seen
+
+
+def test_an_unchanged_file_is_not_read(lines_read):
+    Builder().chat("start", "end").save()
+    time.sleep(0.03)  # a file this fresh has no steady stamp yet
+    rows()
+    lines_read.clear()
+    assert rows()[0].messages == 2 and not lines_read
+
+
+def test_other_projects_are_not_read_for_this_ones_list(home, project, lines_read):
+    Builder(cwd=home).chat("elsewhere", "unread").save()
+    Builder().user("here").save()
+    assert [row.first for row in rows(Project(str(project)))] == ["here"]
+    assert len(lines_read) == 1
+    assert found("unread") == ["elsewhere"]
+
+
+def test_a_rewrite_of_the_same_size_and_mtime_is_noticed():
+    builder = Builder().user("before")
+    path = builder.save()
+    rows()
+    path.write_bytes(path.read_bytes().replace(b"before", b"behind"))
+    os.utime(path, (builder.now, builder.now))
+    assert rows()[0].first == "behind"
+
+
+def test_after_rm_no_file_of_the_cache_holds_a_session_that_had_grown():
+    for number in range(140):
+        Builder().chat(f"prompt {number}", "filler words " * 300).save()
+    builder = Builder().chat(f"the password is {SECRET}", "noted")
+    builder.save()
+    assert len(xcsh_json("search", SECRET)) == 1
+    builder.grow(lambda b: b.user("one more"))
+    xcsh("list")
+    assert cache_holds(SECRET)
+    assert xcsh("rm", builder.id).returncode == 0
+    assert not cache_holds(SECRET)
+
+
+@pytest.mark.parametrize("how", ["deleted", "edited", "edited at the same length, and grown"])
+@pytest.mark.parametrize("shard_size", [1, 1 << 30])
+def test_text_that_left_the_files_leaves_the_cache(monkeypatch, how, shard_size):
+    monkeypatch.setattr(index, "SHARD_SIZE", shard_size)
+    builder = Builder().chat("prompt", f"the password is {SECRET}", "filler " * 100_000)
+    path = builder.save()
+    assert found(SECRET) == ["prompt"]
+    Builder().user("stays").save()
+    assert found("stays") and cache_holds(SECRET)
+    if how == "deleted":
+        path.unlink()
+    else:
+        with path.open("r+b") as file:
+            file.write(builder.bytes().replace(SECRET.encode(), b"*" * len(SECRET)))
+        if how.endswith("grown"):
+            builder.grow(lambda b: b.user("more"))
+    rows(Project("/another/project"))
+    assert not cache_holds(SECRET)
+    assert (found(SECRET), found("stays")) == ([], ["stays"])
+
+
+def test_a_session_dir_does_not_change_what_a_later_list_shows(home):
+    path = Builder().user("old oh-my-pi").save(home / ".omp/agent/sessions/shop/s.jsonl")
+    Builder().user("by pi").save()
+    assert [row.first for row in rows(session_dir=str(path.parent))] == ["old oh-my-pi"]
+    assert [row.agent for row in rows()] == ["pi", "omp"]
+
+
+def test_ties_come_in_one_order_however_the_cache_was_filled():
+    for name in "bca":
+        builder = Builder()
+        builder.now = 1_700_000_000
+        builder.chat(name, "the same words").save(
+            f"{os.environ['HOME']}/.pi/agent/sessions/shop/{name}.jsonl"
+        )
+        warm = found("same"), [row.name for row in rows()]
+    cache_file().unlink()
+    assert warm == (found("same"), [row.name for row in rows()]) == (list("abc"), list("abc"))
+
+
+def make_outdated(path):
+    with sqlite3.connect(path) as connection:
+        connection.execute("PRAGMA user_version = 99")
+
+
+DAMAGE = {
+    "emptied": lambda path: path.write_bytes(b""),
+    "cut": lambda path: path.write_bytes(path.read_bytes()[: path.stat().st_size // 2]),
+    "garbage": lambda path: path.write_bytes(b"garbage " * 9000),
+    "a word changed": lambda path: path.write_bytes(path.read_bytes().replace(b"prompt", b"primpt")),
+    "outdated": make_outdated,
+    "a folder": lambda path: (path.unlink(), path.mkdir()),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_cache_gives_the_same_answers(damage):
+    Builder().chat("prompt", "needle").save()
+    time.sleep(0.03)
+    expected, already_open = hits("needle"), Catalog(Stores()).refresh(EVERYWHERE)
+    DAMAGE[damage](cache_file())
+    assert hits("needle", already_open) == hits("needle") == expected != []
+
+
+def test_a_locked_cache_gives_the_same_answers_and_rm_still_clears_it(monkeypatch):
+    monkeypatch.setattr(database, "_WAIT_SECONDS", 0)
+    path = Builder().chat("prompt", SECRET).save()
+    rows()
+    Builder().user("newer").save()
+    with sqlite3.connect(cache_file(), isolation_level=None) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        assert (found(SECRET), found("newer")) == (["prompt"], ["newer"])
+        Catalog(Stores()).forget([str(path)])
+        assert not cache_holds(SECRET)
+
+
+@pytest.mark.parametrize("batch_size", [1, 1 << 60])
+@pytest.mark.parametrize("writable", [True, False])
+def test_workers_and_a_cache_that_cannot_be_written_change_nothing(home, monkeypatch, batch_size, writable):
+    for bound in ("_SMALLEST_BATCH", "_LARGEST_BATCH"):
+        monkeypatch.setattr(refresh, bound, batch_size)
+    monkeypatch.setattr(cache, "_WORTH_A_SHARD", 0)
+    if not writable:
+        (home / ".cache").write_text("a file, where a folder should be")
+    for number in range(40):
+        Builder().chat(f"prompt {number}", "reply").save()
+    assert found("reply") == [f"prompt {number}" for number in reversed(range(40))]
+    stored("pi")[0].unlink()
+    Builder().chat("later", "replying").save()
+    assert (len(found("repl")), found("prompt 39")[:1]) == (40, ["prompt 39"])
+
+
+def test_the_cache_is_private(home):
+    os.umask(0o022)
+    Builder().user("private").save()
+    rows()
+    modes = {stat.S_IMODE(path.stat().st_mode) for path in (home / ".cache").rglob("*")}
+    assert modes == {0o600, 0o700}

@@ -1,0 +1,177 @@
+"""Bringing the cache up to date with the files, in steps short enough to keep a screen alive."""
+
+import os
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from xcsh.catalog import names, recent, workers
+from xcsh.catalog.cache import Cache, Reading
+from xcsh.catalog.database import as_blob, from_blob, placeholders
+from xcsh.catalog.index import SHARD_SIZE
+from xcsh.catalog.scopes import EVERYWHERE, Scope
+from xcsh.catalog.stores import Stores
+from xcsh.errors import XcshError, describe
+from xcsh.sources.source import Found, file_stamp
+from xcsh.sources.summary import UNCOUNTED, Row, Summary, summarise
+
+_SMALLEST_BATCH, _LARGEST_BATCH = 16 << 20, 200 << 20
+_COST_OF_A_FILE = 64 << 10  # opening one takes about as long as reading this much
+_FIRST_HEADS = 40
+_NAME_WITHIN = 1 << 16
+_TRY_AGAIN = "none"  # the stamp after a failure that may pass while the file stays as it is
+
+
+class Refresh:
+    """Sessions in `scope` are read whole, and stay so. Of the others the head is enough."""
+
+    def __init__(self, cache: Cache, stores: Stores, scope: Scope, *, behind_a_screen: bool) -> None:
+        self._cache, self._database = cache, cache.database
+        self._stores, self._scope, self._behind_a_screen = stores, scope, behind_a_screen
+        self._given_names = names.load()
+        self.progress = 0.0
+        self.is_long = False
+        self.hidden: list[int] = []  # cached sessions of stores that are not in use now
+
+    def steps(self) -> Iterator[None]:
+        found = {as_blob(session.path): session for session in self._stores.find()}
+        stamps = self._stamps()
+        self._forget_or_hide([path for path in stamps if path not in found], stamps)
+        batches = _batches(self._stale(found, stamps))
+        if len(batches) > 1:
+            self.is_long = True
+            if self._behind_a_screen:
+                self._store_first_heads(batches, stamps)
+                yield  # a screen starts sooner without the workers beside it
+            yield from self._read_in_workers(batches)
+            batches = _batches(self._stale(found, self._stamps()))  # what they could not do
+        done = self.progress
+        for number, batch in enumerate(batches, 1):
+            yield from self._read(batch, self._cache.store)
+            self.progress = done + (1 - done) * number / len(batches)
+        if self._cache.index.unlisted_shards():
+            with self._database.writing():
+                self._cache.index.list_words()
+
+    def _stamps(self) -> dict[bytes, str]:
+        return dict(self._database.rows("SELECT path, stamp FROM sessions"))
+
+    def _forget_or_hide(self, missing: list[bytes], stamps: dict[bytes, str]) -> None:
+        """A file that is unchanged lies in a store that other settings or variables bring back."""
+        gone = {
+            path
+            for path in missing
+            if self._stores.would_find(from_blob(path)) and not _is_unchanged(from_blob(path), stamps[path])
+        }
+        if gone:
+            self._cache.store([], gone)
+        if hidden := set(missing) - gone:
+            numbers = self._database.rows("SELECT path, number FROM sessions")
+            self.hidden = [number for path, number in numbers if path in hidden]
+
+    def _stale(self, found: dict[bytes, Found], stamps: dict[bytes, str]) -> list[Found]:
+        """Newest first."""
+        stale = {path for path, session in found.items() if stamps.get(path) != session.stamp}
+        stale.update(self._only_heads_in_scope(), self._renamed())
+        sessions = [found[path] for path in stale if path in found]
+        return sorted(sessions, key=lambda session: (-session.modified, session.path))
+
+    def _only_heads_in_scope(self) -> Iterator[bytes]:
+        for cwd in self._database.column("SELECT DISTINCT cwd FROM sessions WHERE messages = ?", UNCOUNTED):
+            if from_blob(cwd) in self._scope:
+                sql = "SELECT path FROM sessions WHERE cwd = ? AND messages = ?"
+                yield from self._database.column(sql, cwd, UNCOUNTED)
+
+    def _renamed(self) -> list[bytes]:
+        """The sessions whose name, as xcsh keeps it for them, is not the one in the cache."""
+        given = self._given_names
+        columns = "SELECT path, id, given_name FROM sessions"
+        sql = f"{columns} WHERE given_name != '' UNION {columns} WHERE id IN ({placeholders(given)})"
+        return [path for path, id, name in self._database.rows(sql, *given) if given.get(id, "") != name]
+
+    def _store_first_heads(self, batches: list[list[Found]], stamps: dict[bytes, str]) -> None:
+        """While a large store is read for the first time, its newest sessions show from their heads."""
+        unknown = [session for batch in batches for session in batch if as_blob(session.path) not in stamps]
+        stamp_of = {session.path: session.stamp for session in unknown}
+        rows = islice(recent.heads(unknown[: _FIRST_HEADS * 8], self._scope, _NAME_WITHIN), _FIRST_HEADS)
+        self._cache.store([self._as_reading(_head_alone(row), stamp_of[row.path]) for row in rows])
+
+    def _read_in_workers(self, batches: list[list[Found]]) -> Iterator[None]:
+        if not self._database.is_shared:
+            return
+
+        def work(batch: list[Found]) -> None:
+            for _ in self._read(batch, self._cache.store_beside_others):
+                pass
+
+        self._database.close()
+        done = 0
+        niceness = 10 if self._behind_a_screen else 0  # so that keys come first
+        for finished in workers.spread(batches, work, niceness=niceness):
+            done += finished
+            self.progress = done / len(batches)
+            yield
+
+    def _read(self, batch: list[Found], store: Callable[[list[Reading]], None]) -> Iterator[None]:
+        readings: list[Reading] = []
+        size = 0
+        for session in batch:
+            readings.append(self._reading(session))
+            size += sum(map(len, readings[-1].stored))
+            if size > SHARD_SIZE or session is batch[-1]:
+                store(readings)
+                readings, size = [], 0
+            yield
+
+    def _reading(self, session: Found) -> Reading:
+        try:
+            return self._as_reading(self._summary(session), session.stamp)
+        except FileNotFoundError:
+            return self._as_reading(Summary(Row(session.path), []), _TRY_AGAIN)
+        except (OSError, XcshError) as error:
+            stamp = _TRY_AGAIN if isinstance(error, OSError) else session.stamp
+            return self._as_reading(Summary(Row(session.path, problem=describe(error)), []), stamp)
+
+    def _summary(self, session: Found) -> Summary:
+        source, path = session.source, session.path
+        sql = "SELECT shard FROM sessions WHERE path = ?"
+        if self._scope is not EVERYWHERE and not self._database.value(sql, as_blob(path)):
+            row = source.head(path)
+            if row.messages and row.cwd not in self._scope:
+                return _head_alone(row)
+        return summarise(path, source.skim(path))
+
+    def _as_reading(self, summary: Summary, stamp: str) -> Reading:
+        row = summary.row
+        given_name = self._given_names.get(names.key(row.id), "")
+        if given_name and self._stores.can_write(row):  # its own file has its name
+            return Reading.of(summary, stamp, given_name)
+        return Reading.of(
+            summary._replace(row=row._replace(title=given_name or row.title)), stamp, given_name
+        )
+
+
+def _head_alone(row: Row) -> Summary:
+    return Summary(row._replace(messages=UNCOUNTED), [])
+
+
+def _is_unchanged(path: str, stamp: str) -> bool:
+    try:
+        return stamp.startswith(file_stamp(os.stat(path)))
+    except OSError:
+        return False
+
+
+def _batches(sessions: list[Found]) -> list[list[Found]]:
+    """Each is read and then stored in one step, so an interrupted first reading loses little."""
+    costs = [session.size + _COST_OF_A_FILE for session in sessions]
+    for_each_worker = min(sum(costs) // (2 * workers.count()), _LARGEST_BATCH)
+    size = max(_SMALLEST_BATCH, for_each_worker, sum(costs) // (workers.MOST_JOBS - 1))
+    batches: list[list[Found]] = []
+    room = 0
+    for session, cost in zip(sessions, costs, strict=True):
+        if room <= 0:
+            batches.append([])
+            room = size
+        batches[-1].append(session)
+        room -= cost
+    return batches

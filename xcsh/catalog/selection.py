@@ -1,0 +1,55 @@
+"""The sessions that a scope and a query's filters leave, as their numbers in the cache."""
+
+import json
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import Any
+
+from xcsh.catalog.database import Database, from_blob, placeholders
+from xcsh.catalog.query import Condition
+
+
+class Selection:
+    """Each thing about it is looked up once, when it is first wanted."""
+
+    def __init__(self, database: Database, conditions: Iterable[Condition]) -> None:
+        self._database = database
+        self.conditions = tuple(conditions)
+
+    @cached_property
+    def numbers(self) -> list[int]:
+        """Newest first. The path settles a tie, so the order does not depend on how the cache was filled."""
+        return [number for number, _ in self._with_shards]
+
+    @cached_property
+    def position(self) -> dict[int, int]:
+        return {number: position for position, number in enumerate(self.numbers)}
+
+    @cached_property
+    def by_shard(self) -> dict[int, list[int]]:
+        """The shards, and the sessions in each, in the order of the newest."""
+        shards: dict[int, list[int]] = {}
+        for number, shard in self._with_shards:
+            shards.setdefault(shard, []).append(number)
+        return shards
+
+    @cached_property
+    def _with_shards(self) -> list[tuple[int, int]]:
+        return self.select("number, shard", order="ORDER BY modified DESC, path")
+
+    def where(self, *conditions: Condition) -> set[int]:
+        """Those that also meet these conditions."""
+        ((numbers,),) = self.select("group_concat(number)", *conditions)
+        return set(json.loads(f"[{numbers or ''}]"))
+
+    def select(self, columns: str, *more: Condition, order: str = "") -> list[Any]:
+        conditions = self.conditions + more
+        tests = " AND ".join(f"({condition.sql})" for condition in conditions) or "1"
+        values = [value for condition in conditions for value in condition.values]
+        return self._database.rows(f"SELECT {columns} FROM sessions WHERE {tests} {order}", *values)
+
+
+def in_folders(folders: Iterable[bytes], test: Callable[[str], bool]) -> Condition:
+    """There are far fewer folders than sessions, so they are tested here and named to SQLite."""
+    passed = tuple(cwd for cwd in folders if test(from_blob(cwd)))
+    return Condition(f"cwd IN ({placeholders(passed)})", passed)

@@ -1,0 +1,41 @@
+"""What a word is, to the index and to a query alike.
+
+Chinese and Japanese have no spaces, so each of their characters counts as a word; and so does each
+symbol outside ASCII.
+"""
+
+import re
+
+from xcsh.text import fold
+
+_STANDS_ALONE = "\u0080-\u00bf\u00d7\u00f7\u2000-\uabff\ud7b0-\U0010ffff"
+_LETTER = f"[^\\x00-/:-`{{-\\x7f{_STANDS_ALONE}]"  # of folded text, so there are no capitals
+_LONGEST = 7000  # characters; FTS5 cuts a word off at 32 kB
+_OVERLAP = 2000  # more than a query can hold
+
+
+def split(folded: str) -> list[str]:
+    if folded.isascii():
+        return re.findall("[0-9a-z]+", folded)
+    return re.findall(f"{_LETTER}+|[{_STANDS_ALONE}]", folded)
+
+
+def is_letter(character: str) -> bool:
+    """Whether a word can go on beyond this character of folded text."""
+    return character.isalnum() if character.isascii() else re.match(_LETTER, character) is not None
+
+
+def for_index(text: str) -> str:
+    """A text in which SQLite's `ascii` tokenizer, which lowers ASCII, finds the words of `split`."""
+    if not text.isascii():
+        text = re.sub(f"[{_STANDS_ALONE}]+", lambda run: f" {' '.join(run[0])} ", fold(text))
+    if len(text) > _LONGEST and max(map(len, text.split(" "))) > _LONGEST:
+        return " ".join(map(_in_pieces, text.split(" ")))
+    return text
+
+
+def _in_pieces(run: str) -> str:
+    if len(run) <= _LONGEST:
+        return run
+    starts = range(0, len(run), _LONGEST - _OVERLAP)
+    return " ".join(run[start : start + _LONGEST] for start in starts)

@@ -1,0 +1,126 @@
+"""`xcsh list` and `xcsh search`."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from xcsh.catalog.hits import Hit
+from xcsh.catalog.query import Query
+from xcsh.catalog.scopes import EVERYWHERE, Scope
+from xcsh.catalog.search import Search
+from xcsh.catalog.sessions import Catalog
+from xcsh.catalog.snippets import snippet
+from xcsh.cli import printing
+from xcsh.errors import UsageError, XcshError
+from xcsh.fields import Record
+from xcsh.runtime.options import Options
+from xcsh.session import records
+from xcsh.text import count, iso_time
+from xcsh.view.cells import Line
+
+_SNIPPET = 160
+_PROBLEMS_SHOWN = 3
+
+
+def run_list(options: Options) -> None:
+    scope = EVERYWHERE if options.all else printing.here()
+    catalog = _catalog(options, scope)
+    if not _print(catalog, scope, Query(""), options) and not options.json and options.limit != "0":
+        printing.warn(catalog.none_found())
+
+
+def run_search(options: Options) -> None:
+    query = Query(" ".join(options.words))
+    if query.is_empty:
+        raise UsageError("The query is empty; give a word to look for.")
+    scope = EVERYWHERE if options.all or query.folder_tests else printing.here()
+    if _print(_catalog(options, scope), scope, query, options) or options.limit == "0":
+        return
+    advice = [] if scope is EVERYWHERE else ["--all looks in every project"]
+    if query.words and not query.in_tools:
+        advice.append("in:tools looks in commands and their output")
+    place = "" if scope is EVERYWHERE else " in this project"
+    raise XcshError("; ".join([f"No session matches{place}", *advice]) + ".")
+
+
+def _catalog(options: Options, scope: Scope) -> Catalog:
+    catalog = Catalog(printing.stores(options)).refresh(scope)
+    problems = catalog.problems()
+    for problem in problems[:_PROBLEMS_SHOWN]:
+        printing.warn(f"Skipped: {problem}")
+    if more := problems[_PROBLEMS_SHOWN:]:
+        printing.warn(f"Skipped {count(len(more), 'more file')}.")
+    return catalog
+
+
+def _print(catalog: Catalog, scope: Scope, query: Query, options: Options) -> int:
+    """Returns how many hits there were."""
+    batches = _hits(catalog, scope, query, int(options.limit) if options.limit else None)
+    if options.json:
+        rows = [
+            _as_json(hit, catalog, is_search=options.command == "search") for hits in batches for hit in hits
+        ]
+        sys.stdout.buffer.write(records.encode(rows))
+        return len(rows)
+    total = 0
+    for hits in batches:
+        _print_rows(hits, catalog, scope, options)
+        total += len(hits)
+    return total
+
+
+def _hits(catalog: Catalog, scope: Scope, query: Query, limit: int | None) -> Iterator[list[Hit]]:
+    """All at once; but one by one, as they come, where the files have to be read."""
+
+    def search() -> Search:
+        return Search(catalog, query, catalog.select(scope, query))
+
+    def all_at_once() -> list[Hit]:
+        found = search()
+        return list(found.hits(list(islice(filter(None, found.matches()), limit))).values())
+
+    if query.in_tools and query.words:
+        in_tools = catalog.recovering(search)
+        for match in islice(filter(None, in_tools.matches()), limit):
+            yield list(in_tools.hits([match]).values())
+    else:
+        yield catalog.recovering(all_at_once)
+
+
+def _print_rows(hits: list[Hit], catalog: Catalog, scope: Scope, options: Options) -> None:
+    from xcsh.view import listing  # JSON is spared it
+
+    if hits and hits[0].is_near:
+        printing.warn(f"No exact match{'' if scope is EVERYWHERE else ' in this project'}; allowing a typo.")
+    short_ids = catalog.recovering(lambda: catalog.short_ids([hit.row for hit in hits]))
+    columns = printing.columns(132)
+
+    def lines() -> Iterable[Line]:
+        for hit in hits:
+            row = hit.row
+            marks = ["pinned"] if row.id in catalog.pinned else []
+            yield listing.row_line(row, short_ids[row.id], marks, columns, with_folder=scope is EVERYWHERE)
+            if hit.words:
+                yield [("", "    "), *listing.snippet_line(hit, columns - 4)]
+
+    printing.show(lines(), options)
+    sys.stdout.flush()
+
+
+def _as_json(hit: Hit, catalog: Catalog, *, is_search: bool) -> Record:
+    row = hit.row
+    fields = {
+        "id": row.id,
+        "path": row.path,
+        "cwd": row.cwd or None,
+        "agent": row.agent,
+        "title": row.title or None,
+        "first_message": row.first or "(no messages)",
+        "message_count": row.messages,
+        "created": iso_time(row.created),
+        "modified": iso_time(row.modified),
+        "pinned": row.id in catalog.pinned,
+    }
+    if is_search:
+        fields.update(snippet=snippet(hit, _SNIPPET), entry=hit.entry or None, near=hit.is_near)
+    return fields

@@ -1,0 +1,23 @@
+"""The one session that a command's TARGET means."""
+
+import sys
+
+from xcsh import config
+from xcsh.catalog import targets
+from xcsh.catalog.stores import Stores
+from xcsh.cli.printing import here
+from xcsh.runtime.options import Options
+from xcsh.sources.registry import AGENTS
+from xcsh.sources.summary import Row
+
+
+def session_meant(options: Options, stores: Stores, target: str) -> Row:
+    """If the target could mean several, a terminal gets the picker."""
+    rows = targets.resolve(stores, here(), target)
+    if len(rows) == 1:  # before a front end and its settings are loaded for nothing
+        return rows[0]
+    from xcsh.cli.front_ends import front_end
+    from xcsh.runtime.picking import Picking
+
+    with front_end(options, config.load(AGENTS), sys.stderr) as host:
+        return Picking(host, stores, here(), options.command).among(rows, target).row

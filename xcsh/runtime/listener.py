@@ -1,0 +1,24 @@
+"""What a live session tells the front end that is connected to it."""
+
+from xcsh.fields import Record
+
+
+class Listener:
+    """This one ignores everything, and stands in while no front end is connected."""
+
+    takes_commands = True  # whether the user can follow advice such as /retry
+
+    def say(self, text: str, style: str = "note") -> None:
+        """Show a notice; `style` is `note`, `error` or `plain`."""
+
+    def message_added(self, message: Record) -> None:
+        pass
+
+    def progressed(self) -> None:
+        """The reply grew, or a tool waits for approval."""
+
+    def history_changed(self) -> None:
+        """The transcript no longer merely extends what was shown."""
+
+    def return_text(self, text: str) -> None:
+        """Give back what the user typed but was not sent."""

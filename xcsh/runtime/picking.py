@@ -1,0 +1,70 @@
+"""From a TARGET, or from the picker, to one session."""
+
+from typing import NamedTuple
+
+from xcsh.catalog import targets
+from xcsh.catalog.scopes import Project
+from xcsh.catalog.stores import Stores
+from xcsh.errors import XcshError
+from xcsh.runtime.host import Host
+from xcsh.runtime.live import LiveSession
+from xcsh.sources.summary import Row
+
+
+class NothingChosenError(XcshError):
+    status = 130
+
+    def __init__(self) -> None:
+        super().__init__("No session selected")
+
+
+class Choice(NamedTuple):
+    row: Row
+    entry: str = ""  # the message that matched a search
+    words: tuple[str, ...] = ()
+    hands_off: bool = False
+
+
+class Picking:
+    """`purpose` is what the session is wanted for: `resume`, `open`, `pick`, or a command's name."""
+
+    def __init__(
+        self, host: Host, stores: Stores, project: Project, purpose: str, live: LiveSession | None = None
+    ) -> None:
+        self._host, self._stores, self._project = host, stores, project
+        self._purpose, self._live = purpose, live
+
+    def by_target(self, target: str) -> Choice:
+        return self.among(targets.resolve(self._stores, self._project, target), target)
+
+    def among(self, rows: list[Row], target: str) -> Choice:
+        """If the target could mean several, the picker opens on those."""
+        if len(rows) == 1:
+            return Choice(rows[0])
+        if not self._host.can_ask:
+            from xcsh.catalog import lookup
+
+            raise lookup.ambiguous(self._stores, target, rows)
+        return self.from_list(only=rows)
+
+    def from_list(self, *, everywhere: bool = False, only: list[Row] | None = None) -> Choice:
+        # The cache and the search take 15 ms to load, which a path or a whole id is spared.
+        from xcsh.catalog.sessions import Catalog
+        from xcsh.runtime.finder import Finder
+        from xcsh.runtime.row_actions import RowActions
+
+        finder = Finder(Catalog(self._stores), self._project, everywhere=everywhere, only=only)
+        try:
+            finder.begin()
+            if not finder.total and not self._live:
+                raise XcshError(finder.catalog.none_found())
+            if not self._host.can_ask:
+                raise XcshError(
+                    "The picker needs a terminal; without one, take an id from xcsh list, as in --resume ID."
+                )
+            action = self._host.pick(RowActions(finder, self._purpose, self._live))
+            if not action or not (hit := finder.selected):
+                raise NothingChosenError
+        finally:
+            finder.close()
+        return Choice(hit.row, hit.entry, hit.words, hands_off="open" in (action, self._purpose))

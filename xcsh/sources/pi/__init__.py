@@ -1,0 +1,131 @@
+"""pi, oh-my-pi and the TypeScript xcsh, whose format is also ours, and the only one that we write."""
+
+import os
+import re
+from collections.abc import Callable, Container, Iterator
+from functools import cached_property
+
+from xcsh import files, paths
+from xcsh.errors import NotASessionError
+from xcsh.fields import Record
+from xcsh.session import load, naming, records
+from xcsh.session.owner import Owner
+from xcsh.session.tree import Session, version_of
+from xcsh.sources.pi import layout, resume, scan
+from xcsh.sources.source import Found, Launch, Source, files_in, found_file
+from xcsh.sources.summary import UNCOUNTED, Row, row_from_header
+
+_TIME_AND_ID = r"\d{4}-\d\d-\d\dT[-\d]{12}Z_(.+)"
+
+
+class PiSource(Source):
+    """`session_dir` is one flat folder that replaces all the stores."""
+
+    agents = layout.AGENTS
+
+    def __init__(self, session_dir: str = "") -> None:
+        self._session_dir = session_dir
+
+    @cached_property
+    def _roots(self) -> dict[str, str]:
+        return layout.store_roots()
+
+    def in_project_folder(self, path: str) -> bool:
+        return not self._session_dir and layout.root_of(path) in self._roots
+
+    def folder_for(self, cwd: str) -> str:
+        """Where a new session of this project goes."""
+        name = os.fsencode(layout.folder_name(cwd))[-255:].decode(errors="ignore")
+        return self._session_dir or os.path.realpath(paths.home(".xcsh/agent/sessions", name))
+
+    def find(self, usual_for: str = "", id_start: str = "") -> Iterator[Found]:
+        def is_wanted(name: str) -> bool:
+            if not name.endswith((".jsonl", records.PACKED)) or name.startswith((".", "__advisor")):
+                return False
+            return not id_start or _id_may_start(name, id_start)
+
+        for folder in self._folders(usual_for):
+            store_agent = self._roots.get(os.path.dirname(folder), "")
+            for path, status in files_in(folder, is_wanted):
+                yield found_file(self, path, status, store_agent)
+
+    def _folders(self, usual_for: str) -> list[str]:
+        if self._session_dir:
+            return [self._session_dir]
+        found = layout.flat_folders(usual_for or paths.cwd())
+        for root in self._roots:
+            names = (
+                {layout.folder_name(usual_for, a) for a in self.agents} if usual_for else files.names_in(root)
+            )
+            for folder in (f"{root}/{name}" for name in names):
+                found.append(os.path.realpath(folder) if os.path.islink(folder) else folder)
+        return found
+
+    def recognises(self, path: str) -> bool:
+        try:
+            with records.opened(path, scan.PREFIX) as file:
+                return bool(records.read_header(file, path))
+        except (OSError, NotASessionError):
+            return False
+
+    def entries(self, path: str) -> Iterator[Record]:
+        return self._read(path, lambda lines, version: load.EntryReader(version).entries(lines))
+
+    def skim(self, path: str) -> Iterator[Record]:
+        return self._read(path, scan.skim)
+
+    def entries_holding(self, path: str, words: list[str]) -> Iterator[Record]:
+        return self._read(path, lambda lines, version: scan.entries_holding(lines, version, words))
+
+    def _read(self, path: str, read: Callable[[Iterator[bytes], int], Iterator[Record]]) -> Iterator[Record]:
+        with records.opened(path) as file:
+            header, slot = records.read_header(file, path)
+            yield self._completed(header, slot, path)
+            entries = read(records.lines(file, path), version_of(header))
+            if naming.fixed_title(header, slot) is not None:
+                entries = (entry for entry in entries if entry.get("type") != "session_info")
+            yield from entries
+
+    def _completed(self, header: Record, slot: Record | None, path: str) -> Record:
+        return {
+            **header,
+            "agent": self._agent_of(header, slot, path),
+            "title": naming.title(header, slot, None),
+        }
+
+    def _agent_of(self, header: Record, slot: Record | None, path: str) -> str:
+        return layout.agent_of(header, slot, self._roots.get(layout.root_of(path), ""))
+
+    def head(self, path: str, name_within: int = 0) -> Row:
+        with records.opened(path, scan.PREFIX) as file:
+            header, slot = records.read_header(file, path)
+            first = scan.first_prompt(file)
+            appends_names = naming.fixed_title(header, slot) is None and self.can_write(path)
+            return row_from_header(path, self._completed(header, slot, path))._replace(
+                title=naming.title(
+                    header, slot, scan.last_name(file, name_within) if appends_names else None
+                ),
+                first=first or "",
+                messages=0 if first is None else UNCOUNTED,
+                modified=os.fstat(file.fileno()).st_mtime,
+            )
+
+    def lies_outside(self, path: str, folders: Container[str]) -> bool:
+        return scan.plainly_outside(path, folders)
+
+    def load(self, row: Row) -> Session:
+        return load.load(row.path, self._owner_of)
+
+    def _owner_of(self, session: Session) -> Owner:
+        return layout.owner(self._agent_of(session.header, session.slot, session.path), session.path)
+
+    def can_write(self, path: str) -> bool:
+        return not path.endswith(records.PACKED)
+
+    def launches(self, row: Row, configured: dict[str, list[str]]) -> list[Launch]:
+        return resume.launches(row, configured) if self.can_write(row.path) else []
+
+
+def _id_may_start(file_name: str, start: str) -> bool:
+    named = re.match(_TIME_AND_ID, file_name)
+    return not named or named[1].lower().startswith(start.lower())

@@ -1,0 +1,48 @@
+"""The commands that hand a session to pi, oh-my-pi or the TypeScript xcsh."""
+
+import os
+
+from xcsh import files
+from xcsh.errors import XcshError
+from xcsh.sources.pi import layout
+from xcsh.sources.pi.layout import OMP, PI, XCSH
+from xcsh.sources.source import Launch
+from xcsh.sources.summary import Row
+
+_COMMANDS = {
+    XCSH: ["xcsh", "--resume", "{path}"],
+    PI: ["pi", "--session", "{path}"],
+    OMP: ["omp", "--resume", "{path}"],
+}
+
+
+def launches(row: Row, configured: dict[str, list[str]]) -> list[Launch]:
+    commands = _COMMANDS | configured
+    _refuse_what_would_erase(row, os.path.basename(commands[row.agent][0]))
+    if row.agent == OMP:
+        return [_on_its_profile(commands[OMP], layout.omp_profile(row.path))]
+    if row.agent == XCSH and XCSH not in configured:  # without the TypeScript xcsh, pi reads these too
+        return [Launch(commands[XCSH]), Launch(commands[PI])]
+    return [Launch(commands[row.agent])]
+
+
+def _on_its_profile(command: list[str], profile: str) -> Launch:
+    """Each of oh-my-pi's profiles has its own accounts, and a session belongs on those of its own."""
+    inherited = os.environ.get("OMP_PROFILE") or os.environ.get("PI_PROFILE") or "default"
+    if not profile or profile == inherited == "default":
+        return Launch(command)
+    if "{path}" in command and not any(word.startswith("--profile") for word in command):
+        command = [*command, "--profile", profile]
+    return Launch(command, (("OMP_PROFILE", profile),))  # a command such as `sh -c` passes no flag on
+
+
+def _refuse_what_would_erase(row: Row, program: str) -> None:
+    """pi 0.73 and the TypeScript xcsh replace a file whose first record is not a header."""
+    if files.read_bytes(row.path, 3) == b"\xef\xbb\xbf":
+        raise XcshError(
+            "The file starts with a byte order mark, which agents refuse or erase; open a fork of it."
+        )
+    if row.agent == OMP and program in (PI, XCSH):
+        raise XcshError(
+            f"{program} could erase this oh-my-pi session; set handoff.omp to oh-my-pi, or fork it."
+        )

@@ -1,0 +1,103 @@
+"""Reading a file of pi's format while parsing as little of it as will do."""
+
+import os
+import re
+from collections.abc import Container, Iterator
+from typing import BinaryIO
+
+from xcsh.fields import Record, string
+from xcsh.session import load, prompts, records
+
+PREFIX = 4096
+PROMPT_BOUND = 8 << 20
+_PLAIN_CWD = rb'(?:\{"type":"title",.*\n)?\{"type":"session",[^{\n]*?"cwd":"([^"\\]*)"'
+
+
+def plainly_outside(path: str, folders: Container[str]) -> bool:
+    """Rules out most of a store without parsing. A header of any other shape has to be parsed."""
+    try:
+        fd = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+        try:
+            match = re.match(_PLAIN_CWD, os.read(fd, 1024))
+        finally:
+            os.close(fd)
+    except OSError:
+        return True
+    return match is not None and match[1].decode(errors="replace") not in folders
+
+
+def first_prompt(file: BinaryIO) -> str | None:
+    """It is "" if none is found within the bound, and None if the file has no message at all."""
+    budget, has_a_message = PROMPT_BOUND, False
+    while line := file.readline(budget):
+        budget -= len(line)
+        if line.startswith(b'{"type":"message",') and line.endswith(b"}}\n") and b'"user"' not in line:
+            has_a_message = True
+        elif b'message"' in line:
+            for record in records.entries_in(line):
+                has_a_message = has_a_message or record.get("type") == "message"
+                if prompts.names_a_session(typed := prompts.typed(record)):
+                    return typed
+    return "" if has_a_message or not budget else None
+
+
+def last_name(file: BinaryIO, within: int) -> str | None:
+    """The name in the last `session_info` of the file's last `within` bytes."""
+    needle, step = b'"session_info"', 1 << 17
+    end = os.fstat(file.fileno()).st_size if within else 0
+    floor = max(0, end - within)
+    while end > floor:
+        start = max(floor, end - step)
+        chunk = os.pread(file.fileno(), end - start + len(needle) - 1, start)
+        at = chunk.rfind(needle) if needle in chunk else -1  # forwards is much the faster way to find nothing
+        while at >= 0:
+            before = os.pread(file.fileno(), min(start + at, PREFIX), max(0, start + at - PREFIX))
+            file.seek(start + at - len(before.rpartition(b"\n")[2]))
+            for record in records.entries_in(file.readline(PROMPT_BOUND)):
+                if record.get("type") == "session_info":
+                    return string(record.get("name"))
+            at = chunk.rfind(needle, 0, at)
+        end = start
+    return None
+
+
+def skim(lines: Iterator[bytes], version: int) -> Iterator[Record]:
+    """The entries, with next to nothing of a tool result, and only the content of a reply."""
+    reader = load.EntryReader(version)
+    held = None  # a line of the usual shape waits for the next message, since the last must be whole
+    for line in lines:
+        if version > 1 and (shape := records.peek(line)):
+            if held:
+                yield _in_brief(held)
+            held = shape
+            reader.position += 1
+            continue
+        for entry in reader.entries_in(line):
+            if held and entry.get("type") == "message":
+                yield _in_brief(held)
+                held = None
+            yield entry
+    if held:
+        yield records.parse(held.string) or _in_brief(held)
+
+
+def _in_brief(shape: re.Match[bytes]) -> Record:
+    entry: Record = {"type": "message", "id": shape["id"].decode()}
+    if not shape["tool"] and b'"text"' in shape.string:
+        entry["message"] = {"role": "assistant", "content": records.content_after(shape)}
+    return entry
+
+
+def entries_holding(lines: Iterator[bytes], version: int, words: list[str]) -> Iterator[Record]:
+    reader = load.EntryReader(version)
+    traces = [_trace(word) for word in words]
+    for line in lines:
+        if version > 1 and line.isascii() and not any(map(line.lower().__contains__, traces)):
+            reader.position += 1
+        else:
+            yield from reader.entries_in(line)
+
+
+def _trace(word: str) -> bytes:
+    """What an ASCII line of JSON has if its text has the word: an escape, or a run that needs none."""
+    return max(re.split(r"""[\s"'\\/<>&]""", word), key=len).encode() if word.isascii() else b"\\u"

@@ -1,0 +1,7 @@
+"""The list of sources. Another agent is one more entry."""
+
+from xcsh.sources.pi import PiSource
+from xcsh.sources.source import Source
+
+OTHER_SOURCES: tuple[type[Source], ...] = ()
+AGENTS = (*PiSource.agents, *(agent for source in OTHER_SOURCES for agent in source.agents))

@@ -1,0 +1,118 @@
+"""What xcsh asks of an agent's store. The first four methods make a source; the rest only make it quicker."""
+
+import os
+import re
+import time
+from collections.abc import Callable, Container, Iterable, Iterator
+from typing import NamedTuple, Protocol
+
+from xcsh.fields import Record
+from xcsh.session.load import from_entries
+from xcsh.session.owner import Owner
+from xcsh.session.tree import Session
+from xcsh.sources.summary import Row, summarise
+
+WHOLE_FILE = 1 << 62
+
+
+class Launch(NamedTuple):
+    """A way to continue a session in its own agent."""
+
+    command: list[str]  # may hold {id} and {path}
+    environment: tuple[tuple[str, str], ...] = ()
+
+    def arguments_for(self, row: Row) -> list[str]:
+        values = {"{id}": row.id, "{path}": row.path}
+        return [re.sub(r"\{(id|path)\}", lambda field: values[field[0]], word) for word in self.command]
+
+
+class Source(Protocol):
+    agents: tuple[str, ...]
+
+    def find(self, usual_for: str = "", id_start: str = "") -> "Iterable[Found]":
+        """Every session of the store.
+
+        The arguments are hints. With them it may leave out the sessions that do not lie where that
+        project's usually do, and those whose name shows that their id starts otherwise.
+        """
+
+    def recognises(self, path: str) -> bool:
+        """Whether this source reads the path, in a store or outside one."""
+
+    def entries(self, path: str) -> Iterator[Record]:
+        """A header, and then every entry, in pi's version 3 form. The last entry is the leaf.
+
+        The header also has `agent`, and `title` if there is one. Raises OSError or XcshError if the
+        session cannot be read.
+        """
+
+    def launches(self, row: Row, configured: dict[str, list[str]]) -> list[Launch]:
+        """The ways to continue the session, best first. `configured` has the user's commands, by agent."""
+
+    def head(self, path: str, name_within: int = 0) -> Row:
+        """A row with at least the id, folder, agent and first prompt, and whether there is any message.
+
+        A name that the agent appends need only be looked for in the last `name_within` bytes.
+        """
+        return summarise(path, self.skim(path)).row
+
+    def lies_outside(self, path: str, folders: Container[str]) -> bool:
+        """True only if a glance shows that the session belongs to none of these folders."""
+        return False
+
+    def skim(self, path: str) -> Iterator[Record]:
+        """As `entries`, but any message without words, except the last, may have only `type` and `id`."""
+        return self.entries(path)
+
+    def entries_holding(self, path: str, words: list[str]) -> Iterator[Record]:
+        """At least those entries that hold any of these folded words."""
+        return self.entries(path)
+
+    def load(self, row: Row) -> Session:
+        return from_entries(self.entries(row.path), row.path, Owner(row.agent))
+
+    def can_write(self, path: str) -> bool:
+        """Whether xcsh may append to the session, move it or delete it."""
+        return False
+
+
+class Found(NamedTuple):
+    """A session that has been seen, but not read."""
+
+    source: Source
+    path: str
+    stamp: str  # changes whenever anything that a reading gives does
+    modified: float
+    size: int
+
+
+def files_in(folder: str, is_wanted: Callable[[str], bool]) -> list[tuple[str, os.stat_result]]:
+    """The real path and the status of each regular file whose name is wanted."""
+    try:
+        fd = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    except (OSError, ValueError):
+        return []
+    found = []
+    for entry in os.scandir(fd):  # by descriptor, a stat does not walk the whole path again
+        try:
+            if is_wanted(entry.name) and entry.is_file():
+                path = f"{folder}/{entry.name}"
+                found.append((os.path.realpath(path) if entry.is_symlink() else path, entry.stat()))
+        except OSError:
+            continue
+    os.close(fd)
+    return found
+
+
+def found_file(source: Source, path: str, status: os.stat_result, also: str = "") -> Found:
+    """A session that is one file. `also` is whatever else its reading depends on."""
+    return Found(source, path, file_stamp(status) + also, status.st_mtime, status.st_size)
+
+
+def file_stamp(status: os.stat_result) -> str:
+    """Changes whenever the file does. Unlike the mtime, nobody can set the ctime back."""
+    changed, now = status.st_ctime_ns, time.time_ns()
+    tick = 20_000_000 if changed % 1_000_000_000 else 2_000_000_000
+    if 0 <= now - changed < tick:  # a second write within this tick of the clock would leave the same ctime
+        return f"unsettled {now} "
+    return f"{status.st_ino} {status.st_size} {changed} "

@@ -1,0 +1,116 @@
+"""What the lists know of one session, worked out from its entries. It is the same for every agent."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from xcsh.fields import Record, mapping, string, text_of
+from xcsh.session import prompts
+from xcsh.text import first_line, parse_time
+
+UNCOUNTED = -1
+
+
+class Row(NamedTuple):
+    """One line of a list. A file without an id is no session, and `problem` says why."""
+
+    path: str
+    id: str = ""
+    cwd: str = ""  # empty if it is not known
+    agent: str = ""
+    title: str = ""
+    first: str = ""  # the first prompt
+    messages: int = 0  # UNCOUNTED while only the head has been read
+    created: float = 0.0
+    modified: float = 0.0
+    forked: bool = False
+    unfinished: bool = False
+    problem: str = ""
+
+    @property
+    def name(self) -> str:
+        file_name = self.path.rpartition("/")[2]
+        return (
+            first_line(self.title) or first_line(self.first) or first_line(self.id) or first_line(file_name)
+        )
+
+
+class Said(NamedTuple):
+    """The words of one prompt or reply."""
+
+    entry: str
+    role: str
+    text: str
+
+
+class Summary(NamedTuple):
+    row: Row
+    said: list[Said]  # on all branches, in the file's order
+
+
+def row_from_header(path: str, header: Record) -> Row:
+    return Row(
+        path,
+        id=string(header.get("id")),
+        cwd=string(header.get("cwd")),
+        agent=string(header.get("agent")),
+        title=string(header.get("title")).strip(),
+        forked=bool(header.get("parentSession") or header.get("branchedFrom")),
+    )
+
+
+def summarise(path: str, entries: Iterator[Record]) -> Summary:
+    """`entries` starts with the header."""
+    header = next(entries)
+    row, created = row_from_header(path, header), parse_time(string(header.get("timestamp")))
+    tally = _Tally(row.title)
+    tally.add(entries)
+    last = mapping(tally.last_message.get("message"))
+    asked = (said.text for said in tally.said if said.role == "user")
+    row = row._replace(
+        title=tally.name or tally.short_summary,
+        first=next(filter(prompts.names_a_session, asked), ""),
+        messages=len(tally.message_ids),
+        created=created,
+        modified=parse_time(string(tally.last_message.get("timestamp")), created),
+        unfinished=_awaits_a_reply(last),
+    )
+    return Summary(row, tally.said)
+
+
+def _awaits_a_reply(last: Record) -> bool:
+    was_cut = last.get("stopReason") in ("aborted", "error", "toolUse")
+    return was_cut or last.get("role") in ("user", "toolResult")
+
+
+class _Tally:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.short_summary = ""
+        self.message_ids: set[str] = set()
+        self.last_message: Record = {}
+        self.said: list[Said] = []
+
+    def add(self, entries: Iterable[Record]) -> None:
+        for entry in entries:
+            kind = entry.get("type")
+            if kind == "message":
+                if entry["id"] not in self.message_ids:  # pi 0.73 can write a whole file a second time
+                    self.message_ids.add(entry["id"])
+                    self.last_message = entry
+                    if "message" in entry:
+                        self._add_words(entry)
+            elif kind == "custom_message":
+                self._add_words(entry)
+            elif kind == "session_info":
+                self.name = string(entry.get("name")).strip()
+            elif kind == "compaction":
+                self.short_summary = string(entry.get("shortSummary"))
+
+    def _add_words(self, entry: Record) -> None:
+        message = mapping(entry.get("message"))
+        if message.get("role") == "assistant":
+            role, text = "assistant", text_of(message)
+        else:
+            role, text = "user", prompts.typed(entry)
+        if text and not text.isspace():
+            self.said.append(Said(entry["id"], role, text))
