@@ -13,7 +13,8 @@ from xcsh.text import iso_time, parse_time
 # Header fields that describe the source file rather than the conversation.
 _NOT_COPIED = {
     *("type", "version", "id", "timestamp", "cwd", "createdBy", "parentSession", "title", "titleSource"),
-    *("previousSessionFiles", "providerPromptCacheKey", "additionalDirectories", "branchedFrom", "agent"),
+    *("previousSessionFiles", "providerPromptCacheKey", "additionalDirectories", "branchedFrom"),
+    *("agent", "totalUsage"),
 }
 
 

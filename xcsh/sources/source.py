@@ -1,4 +1,4 @@
-"""What xcsh asks of an agent's store. The first four methods make a source; the rest only make it quicker."""
+"""What xcsh asks of an agent's store. Three methods make a source; the rest have a default."""
 
 import os
 import re
@@ -28,12 +28,14 @@ class Launch(NamedTuple):
 
 class Source(Protocol):
     agents: tuple[str, ...]
+    command: tuple[str, ...] = ()  # resumes a session in its own agent; may hold {id} and {path}
 
     def find(self, usual_for: str = "", id_start: str = "") -> "Iterable[Found]":
         """Every session of the store.
 
         The arguments are hints. With them it may leave out the sessions that do not lie where that
         project's usually do, and those whose name shows that their id starts otherwise.
+        It never raises: a store that cannot be listed is given as one session that cannot be read.
         """
 
     def recognises(self, path: str) -> bool:
@@ -48,6 +50,7 @@ class Source(Protocol):
 
     def launches(self, row: Row, configured: dict[str, list[str]]) -> list[Launch]:
         """The ways to continue the session, best first. `configured` has the user's commands, by agent."""
+        return [Launch(configured.get(row.agent) or list(self.command))]
 
     def head(self, path: str, name_within: int = 0) -> Row:
         """A row with at least the id, folder, agent and first prompt, and whether there is any message.

@@ -1,0 +1,168 @@
+"""Putting a conversation into pi's form. A source says what happened, and this makes the entries."""
+
+import json
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from xcsh.fields import Record, integer, mapping, string, text_block
+from xcsh.session.tree import VERSION
+from xcsh.text import iso_time
+
+
+class Tool(NamedTuple):
+    """One of an agent's tools as one of ours, with our names for its arguments.
+
+    Ours are `bash` (command), `read` (path), `write` (path, content) and `edit`: path, and either `edits`,
+    a list of oldText and newText, or `patch`, the text of a patch that may span several files.
+    """
+
+    name: str
+    arguments: dict[str, str]
+
+
+class Usage(NamedTuple):
+    input: object = 0  # without the cached tokens
+    output: object = 0
+    cache_read: object = 0
+    cache_write: object = 0
+    cost: object = 0
+
+    def stored(self) -> Record:
+        counts = (self.input, self.output, self.cache_read, self.cache_write)
+        tokens = dict(zip(("input", "output", "cacheRead", "cacheWrite"), map(integer, counts), strict=True))
+        total = self.cost if isinstance(self.cost, int | float) else 0
+        return {
+            **tokens,
+            "totalTokens": sum(tokens.values()),
+            "cost": dict.fromkeys(tokens, 0) | {"total": total},
+        }
+
+
+class Transcript:
+    """Each entry follows the one before, unless `leaf` is moved first.
+
+    An id must be the same at every reading: the agent's own, or one made from a position. Times are seconds
+    since 1970.
+    """
+
+    def __init__(self, agent: str, tools: dict[str, Tool]) -> None:
+        self._agent, self._tools = agent, tools
+        self.id = self.cwd = self.title = ""
+        self.created = 0.0
+        self.forked_from = ""
+        self.git_branch = ""
+        self.total: Usage | None = None  # only where the replies' own figures do not add up to it
+        self.leaf: str | None = None
+        self.entries: dict[str, Record] = {}
+        self._tool_names: dict[str, str] = {}
+
+    def finished(self) -> Iterator[Record]:
+        """What `Source.entries` gives. The active branch ends at `leaf`."""
+        header = {"type": "session", "version": VERSION, "id": self.id, "timestamp": iso_time(self.created)}
+        optional = {"title": self.title, "parentSession": self.forked_from, "gitBranch": self.git_branch}
+        header |= {"cwd": self.cwd, "agent": self._agent} | {
+            key: value for key, value in optional.items() if value
+        }
+        yield header | ({"totalUsage": self.total.stored()} if self.total else {})
+        if self.entries and self.leaf != next(reversed(self.entries)):
+            self.add("custom", "leaf", self.created, customType="xcsh_leaf")
+        yield from self.entries.values()
+
+    def add(self, kind: str, entry_id: str, moment: float, **fields: object) -> Record:
+        """An id that is taken gets a number, so one of the agent's records can become several entries."""
+        if not entry_id or entry_id in self.entries:
+            entry_id = f"{entry_id}+{len(self.entries)}"
+        entry = {"type": kind, "id": entry_id, "parentId": self.leaf, "timestamp": iso_time(moment), **fields}
+        self.entries[entry_id], self.leaf = entry, entry_id
+        return entry
+
+    def _message(self, entry_id: str, moment: float, role: str, **fields: object) -> Record:
+        message = {"role": role, **fields, "timestamp": integer(round(moment * 1000))}
+        self.add("message", entry_id, moment, message=message)
+        return message
+
+    def prompt(self, entry_id: str, moment: float, content: list[Record]) -> None:
+        """Only what the user wrote or attached. Without that, there is no entry."""
+        if content:
+            self._message(entry_id, moment, "user", content=content)
+
+    def reply(
+        self, entry_id: str, moment: float, content: list[Record], model: str, usage: Usage | None = None
+    ) -> Record:
+        """Returns the message, so that a source can add to it, or say how it really ended.
+
+        `model` is `provider/id`, or an id alone.
+        """
+        provider, _, name = model.partition("/") if "/" in model else (self._agent, "", model)
+        return self._message(
+            entry_id,
+            moment,
+            "assistant",
+            content=content,
+            api=self._agent,  # no API of ours, so a signature in it is never sent on
+            provider=provider,
+            model=name,
+            usage=(usage or Usage()).stored(),
+            stopReason="toolUse" if any(block["type"] == "toolCall" for block in content) else "stop",
+        )
+
+    def call(self, call_id: str, name: str, arguments: object) -> Record:
+        """A block for a reply. `arguments` is an object, or one as JSON text."""
+        given = _as_object(arguments)
+        if tool := self._tools.get(name):
+            name, given = tool.name, _renamed(given, tool.arguments)
+        self._tool_names[call_id] = name
+        return {"type": "toolCall", "id": call_id, "name": name, "arguments": given}
+
+    def result(
+        self, entry_id: str, moment: float, call_id: str, content: list[Record], *, failed: bool = False
+    ) -> None:
+        name = self._tool_names.get(call_id, "")
+        self._message(
+            entry_id, moment, "toolResult", toolCallId=call_id, toolName=name, content=content, isError=failed
+        )
+
+    def shell(self, entry_id: str, moment: float, command: str, output: str) -> Record:
+        """A command that the user ran. Returns the message."""
+        fields = {"command": command, "output": output, "cancelled": False, "truncated": False}
+        return self._message(entry_id, moment, "bashExecution", **fields)
+
+    def compaction(self, entry_id: str, moment: float, summary: str, first_kept: str = "") -> None:
+        """From here on the model gets the summary, then the branch from `first_kept`, if that is given."""
+        entry = self.add("compaction", entry_id, moment, summary=summary, tokensBefore=0)
+        entry["firstKeptEntryId"] = first_kept or entry["id"]
+
+
+def texts(*values: object) -> list[Record]:
+    """A text block for each string that says something."""
+    return [text_block(text) for text in map(string, values) if text.strip()]
+
+
+def thinking(text: str) -> Record:
+    return {"type": "thinking", "thinking": text}
+
+
+def image(mime_type: object, data: object) -> Record:
+    return {"type": "image", "mimeType": string(mime_type), "data": string(data)}
+
+
+def _as_object(arguments: object) -> Record:
+    if not isinstance(arguments, str):
+        return mapping(arguments)
+    try:
+        parsed = json.loads(arguments, parse_constant=lambda _: None)
+    except (ValueError, RecursionError):
+        parsed = None
+    return parsed if isinstance(parsed, dict) else {"input": arguments}
+
+
+def _renamed(arguments: Record, names: dict[str, str]) -> Record:
+    """Our edit takes a list of replacements, where most agents take one."""
+    ours = {names.get(key, key): value for key, value in arguments.items()}
+    if isinstance(edits := ours.get("edits"), list):
+        ours["edits"] = [
+            {names.get(key, key): value for key, value in mapping(edit).items()} for edit in edits
+        ]
+    elif "oldText" in ours or "newText" in ours:
+        ours["edits"] = [{key: string(ours.pop(key, "")) for key in ("oldText", "newText")}]
+    return ours
