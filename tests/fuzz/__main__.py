@@ -14,7 +14,7 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["xcsh"]):
-    from tests.fuzz.parsers import SEEDS
+    from tests.fuzz.seeds import SEEDS
 
 ODD = [
     b"null",

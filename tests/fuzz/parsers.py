@@ -50,6 +50,23 @@ def records(data):
         session = load(_saved(data))
     except XcshError:
         return
+    _use(session, data)
+
+
+def through_source(source, path, data):
+    """The check for another agent's parser, once `data` has been saved as the session at `path`."""
+    try:
+        head = source.head(path, 1 << 20)
+        whole = summarise(path, source.entries(path))
+    except XcshError:
+        return
+    assert summarise(path, source.skim(path)) == whole
+    for row in (head, whole.row):
+        _strict([row.name, row.first, iso_time(row.created), iso_time(row.modified)])
+    _use(source.load(whole.row), data)
+
+
+def _use(session, data):
     context = Context(session)
     for message in context.messages():
         _strict(message)

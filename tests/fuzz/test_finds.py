@@ -1,6 +1,7 @@
 import pytest
 
 from tests.fuzz import parsers
+from tests.fuzz.seeds import SEEDS
 from tests.sessions import Builder
 
 FINDS = {
@@ -18,6 +19,6 @@ def test_a_find_stays_fixed(name):
     assert parser(data) is None
 
 
-@pytest.mark.parametrize("parser", parsers.SEEDS)
+@pytest.mark.parametrize("parser", SEEDS)
 def test_the_harnesses_still_fit_the_parsers(parser):
-    assert not any(map(parser, parsers.SEEDS[parser]))
+    assert not any(map(parser, SEEDS[parser]))

@@ -55,14 +55,32 @@ class Transcript:
         self.leaf: str | None = None
         self.entries: dict[str, Record] = {}
         self._tool_names: dict[str, str] = {}
+        self._ends: dict[str, str | None] = {}  # the entry at which each of the agent's records leaves off
+        self._lost_lines = 0
+
+    def lose_line(self) -> None:
+        """Count a damaged line, so that the user is told."""
+        self._lost_lines += 1
+
+    def follow(self, record_id: object) -> None:
+        """For an agent whose records name a parent: go on from where that record left off.
+
+        No parent starts a new root. After an unknown one, whose line was lost, the branch just goes on.
+        """
+        self.leaf = self._ends.get(string(record_id), self.leaf) if record_id else None
+
+    def mark(self, record_id: str) -> None:
+        """A record leaves off at the leaf, whether it made several entries or none."""
+        self._ends[record_id] = self.leaf
 
     def finished(self) -> Iterator[Record]:
         """What `Source.entries` gives. The active branch ends at `leaf`."""
         header = {"type": "session", "version": VERSION, "id": self.id, "timestamp": iso_time(self.created)}
         optional = {"title": self.title, "parentSession": self.forked_from, "gitBranch": self.git_branch}
-        header |= {"cwd": self.cwd, "agent": self._agent} | {
-            key: value for key, value in optional.items() if value
-        }
+        header |= {"cwd": self.cwd, "agent": self._agent}
+        header |= {key: value for key, value in optional.items() if value}
+        if self._lost_lines:
+            header["lostLines"] = self._lost_lines
         yield header | ({"totalUsage": self.total.stored()} if self.total else {})
         if self.entries and self.leaf != next(reversed(self.entries)):
             self.add("custom", "leaf", self.created, customType="xcsh_leaf")

@@ -7,6 +7,7 @@ from typing import BinaryIO
 
 from xcsh.fields import Record, string
 from xcsh.session import load, prompts, records
+from xcsh.sources import jsonl
 
 PREFIX = 4096
 PROMPT_BOUND = 8 << 20
@@ -90,14 +91,9 @@ def _in_brief(shape: re.Match[bytes]) -> Record:
 
 def entries_holding(lines: Iterator[bytes], version: int, words: list[str]) -> Iterator[Record]:
     reader = load.EntryReader(version)
-    traces = [_trace(word) for word in words]
+    may_hold = jsonl.line_test(words)
     for line in lines:
-        if version > 1 and line.isascii() and not any(map(line.lower().__contains__, traces)):
+        if version > 1 and not may_hold(line):
             reader.position += 1
         else:
             yield from reader.entries_in(line)
-
-
-def _trace(word: str) -> bytes:
-    """What an ASCII line of JSON has if its text has the word: an escape, or a run that needs none."""
-    return max(re.split(r"""[\s"'\\/<>&]""", word), key=len).encode() if word.isascii() else b"\\u"

@@ -1,0 +1,79 @@
+"""Reading another agent's JSONL file, most of whose bytes are of no interest."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+
+from xcsh.errors import NotASessionError
+from xcsh.fields import Record
+from xcsh.session import records
+
+GLANCE = 1 << 20
+
+# Gives what stands in for a line that is plainly bulk: nothing (`{}`) or the few fields that matter.
+# For any other line it gives None, and the line is parsed.
+Shortcut = Callable[[bytes], Record | None]
+
+
+def read(
+    path: str, shortcut: Shortcut | None = None, on_damage: Callable[[], None] | None = None
+) -> Iterator[Record]:
+    """Every record of a file. `on_damage` is called for each line that is lost."""
+    with records.opened(path) as file:
+        _require_utf8(file.read(4), path)
+        file.seek(0)
+        yield from parsed(records.lines(file, path), shortcut, on_damage)
+
+
+def glance(path: str, shortcut: Shortcut | None = None, within: int = GLANCE) -> Iterator[Record]:
+    """The records that end within a file's first bytes. It reads no further than it is asked to."""
+    with records.opened(path, 1 << 14) as file:
+        _require_utf8(file.read(4), path)
+        file.seek(0)
+        while line := file.readline(within):
+            within -= len(line)
+            yield from parsed([line], shortcut)
+
+
+def first_record(path: str) -> Record:
+    """Empty if there is none, or if the file cannot be read."""
+    try:
+        return next(glance(path), {})
+    except (OSError, ValueError, NotASessionError):
+        return {}
+
+
+def parsed(
+    lines: Iterable[bytes], shortcut: Shortcut | None = None, on_damage: Callable[[], None] | None = None
+) -> Iterator[Record]:
+    for line in lines:
+        record = shortcut(line) if shortcut else None
+        if record is None:
+            record = records.parse(line)
+            if record and records.too_deep(line, record):
+                record = None
+        if record:
+            yield record
+        elif record is None and on_damage and line.strip(b"\xef\xbb\xbf \t\r\n"):
+            on_damage()
+
+
+def _require_utf8(start: bytes, path: str) -> None:
+    if why := records.other_encoding(start):
+        raise NotASessionError(f"{path} is not a session: {why}.")
+
+
+def may_hold(path: str, words: list[str]) -> bool:
+    """False only if no text in the file has any of these folded words."""
+    with records.opened(path) as file:
+        return any(map(line_test(words), records.lines(file, path)))
+
+
+def line_test(words: list[str]) -> Callable[[bytes], bool]:
+    """A test that a raw line fails only if no text in it has any of these folded words."""
+    traces = [_trace(word) for word in words]
+    return lambda line: not line.isascii() or any(map(line.lower().__contains__, traces))
+
+
+def _trace(word: str) -> bytes:
+    """What an ASCII line of JSON has if its text has the word: an escape, or a run that needs none."""
+    return max(re.split(r"""[\s"'\\/<>&]""", word), key=len).encode() if word.isascii() else b"\\u"
