@@ -26,11 +26,14 @@ class Reading(NamedTuple):
     given_name: str  # as xcsh keeps it, so that a change can be seen
     stored: list[bytes]
     indexed: list[str]
+    bases: str | None  # as JSON
 
     @classmethod
     def of(cls, summary: Summary, stamp: str, given_name: str) -> "Reading":
         stored = [_encoded(said) for said in summary.said]
-        return cls(summary.row, stamp, given_name, stored, [as_indexed(said.text) for said in summary.said])
+        indexed = [as_indexed(said.text) for said in summary.said]
+        bases = json.dumps(summary.bases) if summary.bases else None
+        return cls(summary.row, stamp, given_name, stored, indexed, bases)
 
 
 def first_message_of(session: int) -> int:
@@ -160,6 +163,8 @@ def _columns(reading: Reading) -> dict[str, object]:
         "modified": row.modified,
         "messages": row.messages,
         "has_problem": bool(row.problem),
+        "unlisted": row.unlisted,
+        "bases": reading.bases,
         "title": as_name(row.title),
         "given_name": reading.given_name,
         "label": fold(first_line(row.title, 1000) or first_line(row.first)),

@@ -9,7 +9,7 @@ from typing import Any
 
 from xcsh import files
 
-_VERSION = 1  # Raise it when the tables change, or what a source reads from the same file.
+_VERSION = 2  # Raise it when the tables change, or what a source reads from the same file.
 _WAIT_SECONDS = 2
 _IN_MEMORY = ":memory:"
 _BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
@@ -21,13 +21,14 @@ _TABLES = (
         number INTEGER PRIMARY KEY AUTOINCREMENT, path BLOB UNIQUE, stamp TEXT DEFAULT '',
         shard INTEGER DEFAULT 0, id TEXT DEFAULT '', cwd BLOB DEFAULT x'', messages INTEGER DEFAULT 0,
         agent TEXT, modified REAL, has_problem INTEGER, title TEXT, given_name TEXT DEFAULT '',
-        label TEXT, file_name TEXT)""",
+        label TEXT, file_name TEXT, unlisted INTEGER DEFAULT 0, bases TEXT)""",
     "CREATE INDEX by_stamp ON sessions (path, stamp)",
     "CREATE INDEX by_id ON sessions (id)",
     "CREATE INDEX by_cwd ON sessions (cwd, messages)",
-    "CREATE INDEX by_age ON sessions (modified, messages, shard, cwd)",
+    "CREATE INDEX by_age ON sessions (modified, messages, shard, cwd, unlisted)",
     "CREATE INDEX with_problem ON sessions (path) WHERE has_problem",
     "CREATE INDEX with_given_name ON sessions (id) WHERE given_name != ''",
+    "CREATE INDEX with_bases ON sessions (path, bases) WHERE bases NOT NULL",
     "CREATE TABLE rows (number INTEGER PRIMARY KEY, json BLOB, checksum INTEGER)",
     "CREATE TABLE messages (number INTEGER PRIMARY KEY, said BLOB, checksum INTEGER)",
     "CREATE TABLE shards (number INTEGER PRIMARY KEY, size INTEGER)",

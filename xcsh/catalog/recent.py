@@ -17,8 +17,12 @@ _ID_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789
 
 
 def recent(stores: Stores, scope: Scope, name_within: int = WHOLE_FILE) -> Iterator[Row]:
-    """Sessions that have a message, newest mtime first."""
-    return heads(_newest_first(stores.find()), scope, name_within)
+    """The sessions that a list shows, newest mtime first."""
+    return _listed(heads(_newest_first(stores.find()), scope, name_within))
+
+
+def _listed(rows: Iterator[Row]) -> Iterator[Row]:
+    return (row for row in rows if not row.unlisted)
 
 
 def _newest_first(found: Iterable[Found]) -> list[Found]:
@@ -61,5 +65,5 @@ def _starting(rows: Iterator[Row], start: str) -> Iterator[Row]:
 
 
 def _offers(rows: Iterator[Row]) -> list[tuple[str, str]]:
-    safe_in_a_shell = islice((row for row in rows if not row.id.strip(_ID_CHARACTERS)), _OFFERS)
+    safe_in_a_shell = islice((row for row in _listed(rows) if not row.id.strip(_ID_CHARACTERS)), _OFFERS)
     return [(row.id, f"{first_line(row.name, 40)} ({age(row.modified)})") for row in safe_in_a_shell]

@@ -1,5 +1,6 @@
 """Bringing the cache up to date with the files, in steps short enough to keep a screen alive."""
 
+import json
 import os
 from collections.abc import Callable, Iterator
 from itertools import islice
@@ -71,7 +72,7 @@ class Refresh:
     def _stale(self, found: dict[bytes, Found], stamps: dict[bytes, str]) -> list[Found]:
         """Newest first."""
         stale = {path for path, session in found.items() if stamps.get(path) != session.stamp}
-        stale.update(self._only_heads_in_scope(), self._renamed())
+        stale.update(self._only_heads_in_scope(), self._renamed(), self._with_changed_bases())
         sessions = [found[path] for path in stale if path in found]
         return sorted(sessions, key=lambda session: (-session.modified, session.path))
 
@@ -80,6 +81,12 @@ class Refresh:
             if from_blob(cwd) in self._scope:
                 sql = "SELECT path FROM sessions WHERE cwd = ? AND messages = ?"
                 yield from self._database.column(sql, cwd, UNCOUNTED)
+
+    def _with_changed_bases(self) -> Iterator[bytes]:
+        """Only a reading shows which other files a fork begins in, so its own stamp cannot cover them."""
+        for path, bases in self._database.rows("SELECT path, bases FROM sessions WHERE bases NOT NULL"):
+            if not all(_is_unchanged(base, str(stamp)) for base, stamp in json.loads(bases).items()):
+                yield path
 
     def _renamed(self) -> list[bytes]:
         """The sessions whose name, as xcsh keeps it for them, is not the one in the cache."""
@@ -157,7 +164,7 @@ def _head_alone(row: Row) -> Summary:
 def _is_unchanged(path: str, stamp: str) -> bool:
     try:
         return stamp.startswith(file_stamp(os.stat(path)))
-    except OSError:
+    except (OSError, ValueError):
         return False
 
 

@@ -20,6 +20,7 @@ Answer = TypeVar("Answer")
 
 SHORTEST_ID = 8
 HAS_A_MESSAGE = Condition("messages != 0")
+_IS_LISTED = Condition("messages != 0 AND NOT unlisted")
 _HAS_A_PROBLEM = Condition("has_problem")
 _NOWHERE: Scope = frozenset()
 
@@ -107,8 +108,8 @@ class Catalog:
         return self._folders
 
     def select(self, scope: Scope, query: Query, *more: Condition) -> Selection:
-        """The sessions in scope that have a message and pass the query's filters."""
-        conditions = [HAS_A_MESSAGE, *self._within(scope), *query.conditions, *more]
+        """The sessions in scope that are listed and pass the query's filters."""
+        conditions = [_IS_LISTED, *self._within(scope), *query.conditions, *more]
         conditions += [in_folders(self.folders(), test) for test in query.folder_tests]
         if not self._selection or self._selection.conditions != tuple(conditions):
             self._selection = Selection(self._database, conditions)
@@ -139,8 +140,8 @@ class Catalog:
         return [rows[number] for number in numbers if number in rows]
 
     def sessions(self, scope: Scope = EVERYWHERE) -> list[Row]:
-        """The rows that have a message. It recovers."""
-        return self.rows(scope, HAS_A_MESSAGE)
+        """The rows that a list shows. It recovers."""
+        return self.rows(scope, _IS_LISTED)
 
     def problems(self) -> list[str]:
         """A line for each file that could not be read. It recovers."""

@@ -25,6 +25,7 @@ class Row(NamedTuple):
     forked: bool = False
     unfinished: bool = False
     problem: str = ""
+    unlisted: bool = False  # such as an archived session: it opens by id, but no list or search has it
 
     @property
     def name(self) -> str:
@@ -45,6 +46,7 @@ class Said(NamedTuple):
 class Summary(NamedTuple):
     row: Row
     said: list[Said]  # on all branches, in the file's order
+    bases: Record | None = None  # the stamp of each other file that its history begins in, by path
 
 
 def row_from_header(path: str, header: Record) -> Row:
@@ -55,6 +57,7 @@ def row_from_header(path: str, header: Record) -> Row:
         agent=string(header.get("agent")),
         title=string(header.get("title")).strip(),
         forked=bool(header.get("parentSession") or header.get("branchedFrom")),
+        unlisted=header.get("unlisted") is True,
     )
 
 
@@ -74,7 +77,7 @@ def summarise(path: str, entries: Iterator[Record]) -> Summary:
         modified=parse_time(string(tally.last_message.get("timestamp")), created),
         unfinished=_awaits_a_reply(last),
     )
-    return Summary(row, tally.said)
+    return Summary(row, [] if row.unlisted else tally.said, mapping(header.get("bases")))
 
 
 def _awaits_a_reply(last: Record) -> bool:
