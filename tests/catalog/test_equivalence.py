@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import unicodedata
+from typing import NamedTuple
 
 from hypothesis import given
 from hypothesis import strategies as st
@@ -78,11 +79,20 @@ def tier(terms, text):
     if not all(term in " ".join(spaced.split()) for term in terms):
         return None
     if (between := gap(terms, text)) is not None:
-        return 1, next((step for step in ranking.GAPS if between <= step), 1000)
+        if len(list(filter(words_of, terms))) == 1:
+            return 1, 0
+        return 1, next((step for step in (0, *ranking.GAPS) if between <= step), ranking.ANY_GAP)
     longest, reach = max(terms, key=len), ranking.CLOSE_PARTS
     windows = [text[max(0, at - reach) : at + len(longest) + reach] for at in range(len(text))]
     near = [window for at, window in enumerate(windows) if text.startswith(longest, at)]
     return 2, len(terms) > 1 and not any(all(term in window for term in terms) for window in near)
+
+
+class Ranked(NamedTuple):
+    tier: tuple
+    time: str
+    length: int
+    path: str
 
 
 def naive_search(terms):
@@ -101,9 +111,17 @@ def naive_search(terms):
         kept = [unicodedata.normalize("NFKC", text).casefold().replace("i\u0307", "i") for text in texts]
         tiers = [(0, 0)] * all(term in name for term in terms) + [tier(terms, text) for text in kept]
         if all(any(term in text for text in [name, *map(folded, texts)]) for term in terms):
-            ranked.append((min(filter(None, tiers), default=(3, 0)), entries[-1]["timestamp"], str(path)))
-    ranked.sort(key=lambda hit: hit[1], reverse=True)
-    return [path for _, _, path in sorted(ranked, key=lambda hit: hit[0])]
+            best = min(filter(None, tiers), default=(3, 0))
+            lengths = [len(text) for text, own in zip(texts, tiers[-len(texts) :], strict=True) if own == best]
+            ranked.append(Ranked(best, entries[-1]["timestamp"], lengths[-1] if lengths else 0, str(path)))
+    ranked.sort(key=lambda hit: hit.time, reverse=True)
+    ranked.sort(key=lambda hit: hit.tier)
+    if apart := [at for at, hit in enumerate(ranked) if (1, 0) < hit.tier < (2, 0)][: ranking.WEIGHED]:
+        weighed = slice(apart[0], apart[-1] + 1)
+        ranked[weighed] = sorted(
+            ranked[weighed], key=lambda hit: (hit.tier[1] + ranking.SAME_SENTENCE) * hit.length
+        )
+    return [hit.path for hit in ranked]
 
 
 def change(builders, kind, which, sentence):
@@ -139,6 +157,7 @@ def change(builders, kind, which, sentence):
 @given(st.lists(changes, min_size=1, max_size=8))
 def test_warm_cold_and_naive_searches_agree(home, monkeypatch, steps):
     monkeypatch.setattr(index, "SHARD_SIZE", 60)
+    monkeypatch.setattr(ranking, "WEIGHED", 2)
     for folder in (".pi", ".cache"):
         shutil.rmtree(home / folder, ignore_errors=True)
     builders = []

@@ -3,6 +3,7 @@
 from tests.catalog.finding import found, hits
 from tests.conftest import one_line_error, xcsh, xcsh_json
 from tests.sessions import Builder
+from xcsh.catalog import ranking
 from xcsh.catalog.snippets import snippet
 
 
@@ -32,6 +33,20 @@ def test_one_message_then_whole_words_then_closeness_then_age():
     for name in oldest_first:
         Builder().chat(name, *best_first[name]).save()
     assert found("retry webhook") == list(best_first)
+
+
+def test_words_apart_count_for_more_in_a_short_message_but_never_more_than_side_by_side():
+    Builder().chat("side by side", f"webhook retry{filler(900)}").save()
+    Builder().chat("short", f"webhook{filler(8)}retry").save()
+    Builder().chat("long", f"webhook{filler(4)}retry{filler(300)}").save()
+    assert found("retry webhook") == ["side by side", "short", "long"]
+
+
+def test_every_hit_comes_once_when_there_are_more_than_are_weighed():
+    for number in range(ranking.WEIGHED + 5):
+        Builder().chat(f"prompt {number}", f"webhook{filler(number + 1)}retry").save()
+    names = found("retry webhook")
+    assert len(names) == len(set(names)) == ranking.WEIGHED + 5
 
 
 def test_a_whole_word_ranks_before_a_part_of_one():

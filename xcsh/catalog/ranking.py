@@ -1,7 +1,8 @@
 """The order of hits. They come in tiers, and within a tier the newest session is first.
 
 1. Every term is in the name.
-2. One message holds them all as whole words; the closer together, the better.
+2. One message holds them all as whole words: side by side first, then the closer together the better.
+   Among the closest few, a short message counts as closer, since words meet in a long one by chance.
 3. One message holds them all, some as parts of words; again close ones first.
 4. They are spread over the name and several messages.
 5. Some are only in the id, the folder or the file name.
@@ -23,7 +24,10 @@ from xcsh.catalog.terms import NOWHERE, NearTerm, Term
 from xcsh.text import fold
 
 # How many other words may stand among the terms, for each step of the second tier.
-GAPS = (0, 2, 5, 10, 20, 40, 80, 160)
+GAPS = (2, 5, 10, 20, 40, 80, 160)
+ANY_GAP = 320  # what the last step counts as
+WEIGHED = 20  # how many of the closest hits have their message's length looked at
+SAME_SENTENCE = 10  # gaps much smaller than this are about equally good
 CLOSE_PARTS = 100  # characters, for the third
 
 
@@ -58,19 +62,25 @@ class Ranking:
     def matches(self) -> Iterator[Match | None]:
         """Best first. None comes between slow steps, so that a caller can stop or draw."""
         for tier in self._tiers():
-            for match in tier:
-                if match:
-                    self._taken.add(match.session)
-                yield match
+            yield from self._taking(tier)
+
+    def _taking(self, tier: Iterable[Match | None]) -> Iterator[Match | None]:
+        """Notes each session, so that later tiers leave it out."""
+        for match in tier:
+            if match:
+                self._taken.add(match.session)
+            yield match
 
     def _tiers(self) -> Iterator[Iterable[Match | None]]:
         has_several = len(self._terms) > 1
         yield map(Match, self._newest_first(set.intersection(*map(self._named, self._terms))))
         phrases = [phrase for term in self._terms if (phrase := term.as_whole_words())]
         if phrases and not any(isinstance(term, NearTerm) for term in self._terms):
-            for gap in GAPS if len(phrases) > 1 else ():
-                yield self._in_one_message(partial(self._as_whole_words, phrases, gap), self._holds_all)
-            yield self._in_one_message(partial(self._as_whole_words, phrases, None), self._holds_all)
+            if len(phrases) > 1:
+                yield self._within_gap(phrases, 0)
+                yield self._apart(phrases)
+            else:
+                yield self._within_gap(phrases, ANY_GAP)
         if has_several:
             yield self._in_one_message(
                 lambda shard: self._as_parts(shard)._replace(are_sure=False), self._are_close
@@ -81,6 +91,25 @@ class Ranking:
         placed = {term: self._named(term) | self._with_place(term) for term in self._terms}
         if any(len(sessions) > len(self._named(term)) for term, sessions in placed.items()):
             yield self._spread(placed.__getitem__)
+
+    def _within_gap(self, phrases: list[str], gap: int) -> Iterator[Match | None]:
+        return self._in_one_message(partial(self._as_whole_words, phrases, gap), self._holds_all)
+
+    def _apart(self, phrases: list[str]) -> Iterator[Match | None]:
+        """The closest few in the order of gap times length, and then the rest in that of their gap."""
+        closest_first = (
+            (match, gap) for gap in (*GAPS, ANY_GAP) for match in self._taking(self._within_gap(phrases, gap))
+        )
+        looseness: dict[Match, int] = {}
+        for match, gap in closest_first:
+            if match:
+                length = sum(len(said.text) for _, said in self._cache.newest_first([match.message]))
+                looseness[match] = (gap + SAME_SENTENCE) * length
+            if len(looseness) == WEIGHED:
+                break
+            yield None
+        yield from sorted(looseness, key=looseness.__getitem__)
+        yield from (match for match, _ in closest_first)
 
     def _newest_first(self, sessions: set[int]) -> list[int]:
         position = self._selection.position
@@ -107,9 +136,9 @@ class Ranking:
         by_folder = in_folders(self._folders, lambda cwd: term.text in fold(cwd))
         return self._selection.where(by_file) | self._selection.where(by_folder)
 
-    def _as_whole_words(self, phrases: list[str], gap: int | None, shard: int) -> _Candidates:
+    def _as_whole_words(self, phrases: list[str], gap: int, shard: int) -> _Candidates:
         messages = self._matching(shard, " ".join(phrases))
-        if messages and gap is not None:
+        if messages and gap != ANY_GAP:
             messages = self._matching(shard, f"NEAR({' '.join(phrases)}, {gap + len(phrases) - 2})")
         return _Candidates(messages, are_sure=all(term.is_one_word for term in self._terms))
 
