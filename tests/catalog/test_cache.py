@@ -1,6 +1,7 @@
 """The cache never changes an answer, and never keeps what has left the files."""
 
 import os
+import random
 import sqlite3
 import stat
 import time
@@ -86,6 +87,31 @@ def test_text_that_left_the_files_leaves_the_cache(monkeypatch, how, shard_size)
     assert (found(SECRET), found("stays")) == ([], ["stays"])
 
 
+def test_a_row_that_sqlite_has_moved_between_pages_leaves_no_copy():
+    rng, live = random.Random(1), {}
+    filler = ["".join(rng.choices("abcdefghijklmnop", k=7)) for _ in range(3000)]
+    for _ in range(150):
+        if len(live) < 2 or rng.random() < 0.6:
+            secret = "".join(rng.choices("qrstuvwxyz", k=14))
+            live[secret] = Builder().chat(secret, " ".join([*rng.choices(filler, k=200), secret])).save()
+            rows()
+        else:
+            secret = rng.choice(list(live))
+            live.pop(secret).unlink()
+            rows()
+            assert not cache_holds(secret[2:])
+    assert sqlite3.connect(cache_file()).execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+    assert all(found(secret) == [secret] for secret in live)
+
+
+def test_a_deleted_session_leaves_the_cache_while_a_session_dir_hides_its_store(home):
+    path = Builder().chat("prompt", SECRET).save()
+    rows()
+    path.unlink()
+    rows(session_dir=str(home / "flat"))
+    assert not cache_holds(SECRET)
+
+
 def test_a_session_dir_does_not_change_what_a_later_list_shows(home):
     path = Builder().user("old oh-my-pi").save(home / ".omp/agent/sessions/shop/s.jsonl")
     Builder().user("by pi").save()
@@ -115,6 +141,7 @@ DAMAGE = {
     "cut": lambda path: path.write_bytes(path.read_bytes()[: path.stat().st_size // 2]),
     "garbage": lambda path: path.write_bytes(b"garbage " * 9000),
     "a word changed": lambda path: path.write_bytes(path.read_bytes().replace(b"prompt", b"primpt")),
+    "the schema": lambda path: path.write_bytes(path.read_bytes().replace(b"TABLE rows", b"TABL\xff rows")),
     "outdated": make_outdated,
     "a folder": lambda path: (path.unlink(), path.mkdir()),
 }

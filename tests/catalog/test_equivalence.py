@@ -112,7 +112,9 @@ def naive_search(terms):
         tiers = [(0, 0)] * all(term in name for term in terms) + [tier(terms, text) for text in kept]
         if all(any(term in text for text in [name, *map(folded, texts)]) for term in terms):
             best = min(filter(None, tiers), default=(3, 0))
-            lengths = [len(text) for text, own in zip(texts, tiers[-len(texts) :], strict=True) if own == best]
+            lengths = [
+                len(text) for text, own in zip(texts, tiers[-len(texts) :], strict=True) if own == best
+            ]
             ranked.append(Ranked(best, entries[-1]["timestamp"], lengths[-1] if lengths else 0, str(path)))
     ranked.sort(key=lambda hit: hit.time, reverse=True)
     ranked.sort(key=lambda hit: hit.tier)

@@ -79,6 +79,8 @@ class Cache:
             for reading in readings:
                 change.put(reading)
             change.update_index()
+        if change.has_removed_text:
+            self.database.wipe_slack()
 
     def store_beside_others(self, readings: list[Reading]) -> None:
         """As `store`, but much new text is indexed before the lock is taken, so workers overlap."""
@@ -103,17 +105,21 @@ class _Change:
         self._open_shard = index.new_shard() if draft else NO_SHARD
         self._added: defaultdict[int, list[Message]] = defaultdict(list)
         self._withdrawn: defaultdict[int, list[Message]] = defaultdict(list)
+        self.has_removed_text = False
 
     def drop(self, path: bytes) -> None:
         for number, shard in self._database.rows("SELECT number, shard FROM sessions WHERE path = ?", path):
             self._keep_what_still_holds(number, shard, [])
             self._database.run("DELETE FROM sessions WHERE number = ?", number)
             self._database.run("DELETE FROM rows WHERE number = ?", number)
+            self.has_removed_text = True
 
     def put(self, reading: Reading) -> None:
         row, database = reading.row, self._database
         known = database.rows("SELECT number, shard FROM sessions WHERE path = ?", as_blob(row.path))
         number, shard = known[0] if known else (0, NO_SHARD)
+        if known and self._loses_its_name(number, row):
+            self.has_removed_text = True
         kept = self._keep_what_still_holds(number, shard, reading.stored) if shard else 0
         if reading.stored and not shard:
             shard = self._open_shard = self._open_shard or self._index.shard_with_room()
@@ -127,6 +133,12 @@ class _Change:
         database.run_for_each("INSERT INTO messages VALUES (?, ?, ?)", stored)
         if new:
             self._added[shard] += zip(new, reading.indexed[kept:], strict=True)
+
+    def _loses_its_name(self, number: int, now: Row) -> bool:
+        for data, checksum in self._database.rows("SELECT json, checksum FROM rows WHERE number = ?", number):
+            before = Row(*json.loads(checked(data, checksum)))
+            return before.title not in ("", now.title) or before.first not in ("", now.first)
+        return False
 
     def _keep_what_still_holds(self, number: int, shard: int, now: list[bytes]) -> int:
         """Withdraw the session's messages from the first that has changed. Returns how many are left."""
@@ -144,6 +156,7 @@ class _Change:
     def update_index(self) -> None:
         for shard, messages in self._withdrawn.items():
             self._index.remove(shard, messages)
+            self.has_removed_text = True
         for shard, messages in self._added.items():
             # Another process may have stored some of the draft's sessions meanwhile.
             if self._draft and shard == self._open_shard and messages == self._draft.messages:

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from xcsh import files
+from xcsh.catalog import slack
 
 _VERSION = 2  # Raise it when the tables change, or what a source reads from the same file.
 _WAIT_SECONDS = 2
@@ -35,8 +36,8 @@ _TABLES = (
     "CREATE TABLE words (shard INTEGER, lines TEXT)",
     "CREATE INDEX by_shard ON words (shard)",
 )
-_SETTINGS = """
-    PRAGMA page_size = 16384;
+_SETTINGS = f"""
+    PRAGMA page_size = {slack.PAGE_SIZE};
     PRAGMA cache_size = -32000;
     PRAGMA synchronous = NORMAL;
     PRAGMA temp_store = MEMORY;
@@ -87,6 +88,20 @@ class Database:
             connection.execute("BEGIN IMMEDIATE" if locking else "BEGIN")
             yield
 
+    def wipe_slack(self) -> None:
+        """Leave no stray copy of what has been deleted."""
+        if not self.is_shared:
+            return
+        try:
+            # Closing any descriptor of a file drops SQLite's lock on it, so this one outlives the lock.
+            with open(self._path, "r+b") as file, self._connected() as connection:
+                connection.execute("BEGIN EXCLUSIVE")
+                connection.execute(f"PRAGMA user_version = {_VERSION}")  # so others drop the pages they hold
+                slack.wipe(file.fileno())
+        except OSError as error:
+            raise sqlite3.OperationalError(str(error)) from None
+        self.close()  # and so do we
+
     def close(self) -> None:
         """A connection must not be carried into a forked process."""
         if self._connection:
@@ -115,7 +130,10 @@ class Database:
         if self._connection is None:
             self._make_private_file()
             self._connection = sqlite3.connect(self._path, _WAIT_SECONDS, isolation_level=None)
-            self._connection.executescript(_SETTINGS)
+            try:
+                self._connection.executescript(_SETTINGS)
+            except UnicodeDecodeError:  # SQLite's own message quotes the damaged schema
+                raise sqlite3.DatabaseError("The cache is damaged.") from None
             if self.value("PRAGMA user_version") != _VERSION:
                 self._make_tables()
         return self._connection

@@ -58,11 +58,7 @@ class Refresh:
 
     def _forget_or_hide(self, missing: list[bytes], stamps: dict[bytes, str]) -> None:
         """A file that is unchanged lies in a store that other settings or variables bring back."""
-        gone = {
-            path
-            for path in missing
-            if self._stores.would_find(from_blob(path)) and not _is_unchanged(from_blob(path), stamps[path])
-        }
+        gone = {path for path in missing if not _is_unchanged(from_blob(path), stamps[path])}
         if gone:
             self._cache.store([], gone)
         if hidden := set(missing) - gone:

@@ -26,10 +26,6 @@ class Stores:
         for source in [self.own] if self.session_dir else self._sources:
             yield from source.find(usual_for, id_start)
 
-    def would_find(self, path: str) -> bool:
-        """Whether a session at this path is gone, if `find` does not give it."""
-        return not self.session_dir or os.path.dirname(path) == self.session_dir
-
     def row_at(self, path: str, name_within: int = WHOLE_FILE) -> Row:
         """The head of the session at a path, in a store or not. Our own source says why there is none."""
         source = next((source for source in self._sources if source.recognises(path)), self.own)
