@@ -42,7 +42,12 @@ def resolve(stores: Stores, project: Project, target: str) -> list[Row]:
 
 
 def looks_like_a_path(target: str) -> bool:
-    return "/" in target or "\\" in target or target.endswith((".jsonl", ".jsonl.gz")) or "#" in target
+    return (
+        "/" in target
+        or "\\" in target
+        or target.endswith((".jsonl", ".jsonl.gz", ".jsonl.zst"))
+        or "#" in target
+    )
 
 
 def _whole_id_here(stores: Stores, project: Project, target: str) -> Row | None:

@@ -15,6 +15,7 @@ HEADER_LIMIT = 1 << 20
 NESTING_LIMIT = 200
 SLOT_SIZE = 256
 PACKED = ".jsonl.gz"
+ZSTANDARD = ".jsonl.zst"
 
 _decode = json.JSONDecoder(parse_constant=lambda _: None).raw_decode
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
@@ -42,16 +43,31 @@ _UNSAFE = r"[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]
 def opened(path: str, buffer: int = 1 << 18) -> Iterator[BinaryIO]:
     """A session file for reading, unpacked if its name says that it is packed."""
     with open(path, "rb", buffer, opener=files.open_regular) as file:
-        if not path.endswith(PACKED):
+        if not path.endswith((PACKED, ZSTANDARD)):
             yield file
             return
-        import gzip
-        import zlib
-
+        unpacked, faults = _from_gzip(file) if path.endswith(PACKED) else _from_zstandard(file)
         try:
-            yield cast(BinaryIO, gzip.open(file))  # noqa: SIM115 - closing it would close nothing more
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            yield unpacked
+        except faults as error:
             raise XcshError(f"{path} cannot be unpacked: {error}.") from None
+
+
+def _from_gzip(file: BinaryIO) -> tuple[BinaryIO, tuple[type[Exception], ...]]:
+    import gzip
+    import zlib
+
+    return cast(BinaryIO, gzip.GzipFile(fileobj=file)), (EOFError, zlib.error, gzip.BadGzipFile)
+
+
+def _from_zstandard(file: BinaryIO) -> tuple[BinaryIO, tuple[type[Exception], ...]]:
+    try:
+        from compression import zstd  # type: ignore[import-not-found, unused-ignore]
+    except ImportError:  # no path in it, so that one line does for a whole store
+        raise NotASessionError(
+            f"Sessions packed as {ZSTANDARD} need xcsh on Python 3.14 or later; unzstd unpacks them."
+        ) from None
+    return zstd.ZstdFile(file), (EOFError, zstd.ZstdError)
 
 
 def lines(file: BinaryIO, path: str) -> Iterator[bytes]:

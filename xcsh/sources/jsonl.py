@@ -1,9 +1,10 @@
 """Reading another agent's JSONL file, most of whose bytes are of no interest."""
 
+import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 
-from xcsh.errors import NotASessionError
+from xcsh.errors import NotASessionError, XcshError
 from xcsh.fields import Record
 from xcsh.session import records
 
@@ -38,8 +39,24 @@ def first_record(path: str) -> Record:
     """Empty if there is none, or if the file cannot be read."""
     try:
         return next(glance(path), {})
-    except (OSError, ValueError, NotASessionError):
+    except (OSError, ValueError, XcshError):
         return {}
+
+
+def plainly_outside(path: str, plain_cwd: bytes, folders: Container[str]) -> bool:
+    """Rules out most of a store without parsing.
+
+    `plain_cwd` matches the usual start of a file, up to the folder. One of any other shape has to be parsed.
+    """
+    try:
+        fd = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+        try:
+            match = re.match(plain_cwd, os.read(fd, 1024))
+        finally:
+            os.close(fd)
+    except OSError:
+        return True
+    return match is not None and match[1].decode(errors="replace") not in folders
 
 
 def parsed(

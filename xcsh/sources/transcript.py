@@ -54,7 +54,7 @@ class Transcript:
         self.total: Usage | None = None  # only where the replies' own figures do not add up to it
         self.leaf: str | None = None
         self.entries: dict[str, Record] = {}
-        self._tool_names: dict[str, str] = {}
+        self._calls: dict[str, Record] = {}
         self._ends: dict[str, str | None] = {}  # the entry at which each of the agent's records leaves off
         self._lost_lines = 0
 
@@ -129,13 +129,13 @@ class Transcript:
         given = _as_object(arguments)
         if tool := self._tools.get(name):
             name, given = tool.name, _renamed(given, tool.arguments)
-        self._tool_names[call_id] = name
-        return {"type": "toolCall", "id": call_id, "name": name, "arguments": given}
+        self._calls[call_id] = {"type": "toolCall", "id": call_id, "name": name, "arguments": given}
+        return self._calls[call_id]
 
     def result(
         self, entry_id: str, moment: float, call_id: str, content: list[Record], *, failed: bool = False
     ) -> None:
-        name = self._tool_names.get(call_id, "")
+        name = self._calls.get(call_id, {}).get("name", "")
         self._message(
             entry_id, moment, "toolResult", toolCallId=call_id, toolName=name, content=content, isError=failed
         )

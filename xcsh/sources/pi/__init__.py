@@ -11,6 +11,7 @@ from xcsh.fields import Record
 from xcsh.session import load, naming, records
 from xcsh.session.owner import Owner
 from xcsh.session.tree import Session, version_of
+from xcsh.sources import jsonl
 from xcsh.sources.pi import layout, resume, scan
 from xcsh.sources.source import Found, Launch, Source, files_in, found_file
 from xcsh.sources.summary import UNCOUNTED, Row, row_from_header
@@ -111,7 +112,7 @@ class PiSource(Source):
             )
 
     def lies_outside(self, path: str, folders: Container[str]) -> bool:
-        return scan.plainly_outside(path, folders)
+        return jsonl.plainly_outside(path, scan.PLAIN_CWD, folders)
 
     def load(self, row: Row) -> Session:
         return load.load(row.path, self._owner_of)

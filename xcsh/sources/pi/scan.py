@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from typing import BinaryIO
 
 from xcsh.fields import Record, string
@@ -11,20 +11,7 @@ from xcsh.sources import jsonl
 
 PREFIX = 4096
 PROMPT_BOUND = 8 << 20
-_PLAIN_CWD = rb'(?:\{"type":"title",.*\n)?\{"type":"session",[^{\n]*?"cwd":"([^"\\]*)"'
-
-
-def plainly_outside(path: str, folders: Container[str]) -> bool:
-    """Rules out most of a store without parsing. A header of any other shape has to be parsed."""
-    try:
-        fd = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
-        try:
-            match = re.match(_PLAIN_CWD, os.read(fd, 1024))
-        finally:
-            os.close(fd)
-    except OSError:
-        return True
-    return match is not None and match[1].decode(errors="replace") not in folders
+PLAIN_CWD = rb'(?:\{"type":"title",.*\n)?\{"type":"session",[^{\n]*?"cwd":"([^"\\]*)"'
 
 
 def first_prompt(file: BinaryIO) -> str | None:
