@@ -1,7 +1,7 @@
 """Any stored history, repaired into one that every model API accepts. The file is never touched.
 
-The result has only `user`, `assistant` and `toolResult` messages. It starts with a user message, does not
-end with a reply, and has each call's one result straight after its reply.
+The result has only `user`, `assistant` and `toolResult` messages. It starts with a user message, and has each
+call's one result straight after its reply.
 """
 
 import hashlib
@@ -27,10 +27,25 @@ _LEAD_INS = {
 def repair(
     messages: Iterable[Record], model: Model, signed: Container[int] = (), *, images: bool = True
 ) -> tuple[str, list[Record]]:
-    """Returns the stored system text and the turns.
+    """The stored system text and the turns of a request, which cannot end with a reply.
 
     A signature covers all that preceded it, so only the replies with a timestamp in `signed` keep theirs.
     """
+    system, turns = _repaired(messages, model, signed, images=images and model.vision)
+    if not turns or turns[-1]["role"] == "assistant":
+        turns.append({"role": "user", "content": [text_block("Continue.")]})
+    return system, turns
+
+
+def for_any_model(messages: Iterable[Record]) -> list[Record]:
+    """The turns for another agent to store. It has its own system text, and no signature holds there."""
+    _, turns = _repaired(messages, None, (), images=True)
+    return turns
+
+
+def _repaired(
+    messages: Iterable[Record], model: Model | None, signed: Container[int], *, images: bool
+) -> tuple[str, list[Record]]:
     system: list[str] = []
     turns: list[Record] = []
     used_ids: set[str] = set()
@@ -56,7 +71,7 @@ def repair(
                 turns.append({"role": "toolResult", "id": call["id"], "text": text, "isError": True})
                 unanswered[stored_id].append((turns[-1], returned_images))
             turns.append(returned_images)
-    _limit_images(turns, _IMAGE_COUNT if images and model.vision else 0)
+    _limit_images(turns, _IMAGE_COUNT if images else 0)
     return "\n\n".join(filter(str.strip, system)), _alternating(turns)
 
 
@@ -107,9 +122,9 @@ def _text(block: Record) -> Record | None:
     return text_block(text) if block.get("type") == "text" and text.strip() else None
 
 
-def _reply_content(message: Record, model: Model, signed: bool) -> list[Record]:
+def _reply_content(message: Record, model: Model | None, signed: bool) -> list[Record]:
     author = message.get("provider"), message.get("api"), message.get("model")
-    same_model = author == (model.provider, model.api, model.id)
+    same_model = model is not None and author == (model.provider, model.api, model.id)
     content = []
     for block in blocks(message):
         if block.get("type") == "toolCall":
@@ -120,7 +135,8 @@ def _reply_content(message: Record, model: Model, signed: bool) -> list[Record]:
             )
         elif block.get("type") == "thinking":
             signature = string(block.get("thinkingSignature"))
-            if same_model and signature and (signed or (model.api == CHAT and signature in REASONING_FIELDS)):
+            names_a_field = message.get("api") == CHAT and signature in REASONING_FIELDS
+            if same_model and signature and (signed or names_a_field):
                 content.append({**block, "thinking": string(block.get("thinking"))})
         elif text := _text(block):
             signature = string(block.get("textSignature"))
@@ -174,6 +190,4 @@ def _alternating(turns: list[Record]) -> list[Record]:
             merged[-1]["content"] += turn["content"]
     if merged and merged[0]["role"] != "user":
         merged.insert(0, {"role": "user", "content": [text_block("(The conversation goes on from here.)")]})
-    if not merged or merged[-1]["role"] == "assistant":
-        merged.append({"role": "user", "content": [text_block("Continue.")]})
     return merged

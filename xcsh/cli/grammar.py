@@ -6,6 +6,7 @@ argparse would double the time of a completion.
 from xcsh.config import LEVELS
 from xcsh.errors import UsageError
 from xcsh.runtime.options import Options
+from xcsh.sources import writers
 
 # flag: its other spellings, the field that it sets, its value (in brackets if optional), what it does
 FLAGS: dict[str, tuple[tuple[str, ...], str, str, str]] = {
@@ -24,6 +25,7 @@ FLAGS: dict[str, tuple[tuple[str, ...], str, str, str]] = {
     "--limit": ((), "limit", "N", "at most N sessions"),
     "--json": ((), "json", "", "print JSON"),
     "--format": ((), "format", "FORMAT", "md, html or jsonl"),
+    "--to": ((), "to", "AGENT", ", ".join(writers.AGENTS)),
     "--output": (("-o",), "output", "FILE", "write to this new file"),
     "--list": ((), "list", "", "list what is in the trash"),
     "--session-dir": ((), "session_dir", "DIR", "use this one folder in place of all stores"),
@@ -41,6 +43,7 @@ COMMANDS: dict[str, tuple[tuple[str, ...], tuple[str, ...], str]] = {
     "show": (("TARGET",), ("--json",), "print a session"),
     "pick": ((), ("--all",), "choose a session and print its path"),
     "open": (("[TARGET]",), ("--all",), "open a session in the agent that owns it"),
+    "convert": (("TARGET",), ("--to", "--json"), "copy a conversation into another agent's store"),
     "import": (("FILE",), (), "copy a session file into this project"),
     "export": (("TARGET",), ("--format", "--output"), "write a session as Markdown, HTML or JSONL"),
     "rename": (("TARGET", "NAME..."), (), "name a session"),
@@ -52,7 +55,12 @@ COMMANDS: dict[str, tuple[tuple[str, ...], tuple[str, ...], str]] = {
     "completions": (("SHELL",), (), "print the completion script for bash, zsh or fish"),
     "man": ((), (), "show the manual"),
 }
-CHOICES = {"LEVEL": LEVELS, "FORMAT": ("md", "html", "jsonl"), "SHELL": ("bash", "zsh", "fish")}
+CHOICES = {
+    "LEVEL": LEVELS,
+    "FORMAT": ("md", "html", "jsonl"),
+    "SHELL": ("bash", "zsh", "fish"),
+    "AGENT": writers.AGENTS,
+}
 
 
 def flags_of(command: str) -> tuple[str, ...]:
@@ -92,7 +100,7 @@ def read(arguments: list[str], options: Options) -> list[str]:
             takes and rest and not equals and not (is_flag(following) if optional else flag_named(following))
         )
         if takes and not (equals or follows or optional):
-            raise UsageError(f"{spelling} needs a {takes}.")
+            raise UsageError(f"{spelling} needs {_with_article(takes)}.")
         setattr(options, field, rest.pop() if follows else value if equals else True)
         given.append(flag)
     return given
@@ -137,11 +145,15 @@ def _join_name(options: Options) -> None:
 
 def _check(name: str, value: str) -> None:
     if name in CHOICES and value not in CHOICES[name]:
-        raise UsageError(f'"{value}" is not a {name.lower()}; use {", ".join(CHOICES[name])}.')
+        raise UsageError(f'"{value}" is not {_with_article(name.lower())}; use {", ".join(CHOICES[name])}.')
     if name == "N" and not (value.isdecimal() and len(value) < 18):
         raise UsageError(f'--limit needs a whole number, not "{value}".')
     if name in ("DIR", "FILE", "OLD", "NEW") and not value:
         raise UsageError(f"{name} is empty; give a path.")
+
+
+def _with_article(noun: str) -> str:
+    return f"an {noun}" if noun[0] in "aeiouAEIOU" else f"a {noun}"
 
 
 def usage(command: str) -> str:

@@ -15,7 +15,7 @@ from xcsh.errors import UsageError, XcshError
 from xcsh.fields import Record
 from xcsh.runtime.options import Options
 from xcsh.session import records
-from xcsh.text import count, iso_time
+from xcsh.text import count
 from xcsh.view.cells import Line
 
 _SNIPPET = 160
@@ -108,19 +108,7 @@ def _print_rows(hits: list[Hit], catalog: Catalog, scope: Scope, options: Option
 
 
 def _as_json(hit: Hit, catalog: Catalog, *, is_search: bool) -> Record:
-    row = hit.row
-    fields = {
-        "id": row.id,
-        "path": row.path,
-        "cwd": row.cwd or None,
-        "agent": row.agent,
-        "title": row.title or None,
-        "first_message": row.first or "(no messages)",
-        "message_count": row.messages,
-        "created": iso_time(row.created),
-        "modified": iso_time(row.modified),
-        "pinned": row.id in catalog.pinned,
-    }
+    fields = printing.row_as_json(hit.row, is_pinned=hit.row.id in catalog.pinned)
     if is_search:
         fields.update(snippet=snippet(hit, _SNIPPET), entry=hit.entry or None, near=hit.is_near)
     return fields

@@ -13,6 +13,7 @@ _MODULES = {
     "listing": ("list", "search"),
     "reading": ("show", "export"),
     "managing": ("import", "rename", "pin", "unpin", "rm", "restore", "move"),
+    "converting": ("convert",),
     "interactive": ("", "pick", "open"),
     "shipped": ("completions", "man"),
 }

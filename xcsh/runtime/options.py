@@ -21,6 +21,7 @@ class Options:
         self.limit = ""
         self.json = False
         self.format = ""
+        self.to = ""
         self.output = ""
         self.list = False
         self.help = False

@@ -39,6 +39,17 @@ def pi_agent_dir() -> str:
     return os.path.expanduser(os.environ.get("PI_CODING_AGENT_DIR") or "~/.pi/agent")
 
 
+def omp_agent_dir() -> str:
+    """Where oh-my-pi, if it were started now, would keep `sessions/`."""
+    profile = os.environ.get("OMP_PROFILE") or os.environ.get("PI_PROFILE") or "default"
+    within = "" if profile == "default" else f"/profiles/{profile}"
+    if not within and os.environ.get("PI_CODING_AGENT_DIR"):
+        return pi_agent_dir()
+    if (data := os.environ.get("XDG_DATA_HOME")) and os.path.isdir(f"{data}/{OMP}{within}"):
+        return f"{data}/{OMP}{within}"
+    return paths.home(os.environ.get("PI_CONFIG_DIR", "").lstrip("/") or ".omp") + f"{within}/agent"
+
+
 def store_roots() -> dict[str, str]:
     """The real path of each folder of project folders, with its agent. `omp gc` fills the archives."""
     roots: dict[str, str] = {}

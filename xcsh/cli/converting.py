@@ -1,0 +1,48 @@
+"""`xcsh convert`."""
+
+import os
+import shlex
+import sys
+
+from xcsh import config, paths
+from xcsh.catalog import pins
+from xcsh.catalog.stores import Stores
+from xcsh.cli import printing
+from xcsh.cli.target import session_meant
+from xcsh.errors import UsageError
+from xcsh.runtime import converting
+from xcsh.runtime.options import Options
+from xcsh.session import records
+from xcsh.sources import writers
+from xcsh.sources.registry import AGENTS
+from xcsh.sources.summary import Row
+
+
+def run_convert(options: Options) -> None:
+    if not options.to:
+        raise UsageError(f"xcsh convert needs --to and one of {', '.join(writers.AGENTS)}.")
+    stores, settings = printing.stores(options), config.load(AGENTS)
+    source = session_meant(options, stores, options.words[0])
+    row, left_out, is_new = converting.convert(stores, source, options.to, settings)
+    if not is_new:
+        printing.warn(f"It is in {row.agent} already; no copy was made.")
+    if left_out:
+        printing.warn(f"Left out: {', '.join(left_out)}.")
+    if options.json:
+        sys.stdout.buffer.write(records.encode(printing.row_as_json(row, is_pinned=row.id in pins.load())))
+    else:
+        printing.print_path(_resume_command(stores, row, settings))
+
+
+def _resume_command(stores: Stores, row: Row, settings: config.Settings) -> str:
+    launches = stores.source_of(row).launches(row, settings.handoff)
+    if not launches:
+        return shlex.join(["xcsh", "-r", row.path])
+    launch = launches[0]
+    program, *arguments = launch.arguments_for(row)
+    variables = [f"{name}={value}" for name, value in launch.environment]
+    words = [os.path.expanduser(program), *arguments]
+    command = shlex.join(["env", *variables, *words] if variables else words)
+    if paths.can_enter(row.cwd) and paths.resolved(row.cwd) != paths.cwd():
+        return f"cd {shlex.quote(row.cwd)} && {command}"
+    return command

@@ -1,0 +1,17 @@
+"""The agents that a conversation can be carried to. Another is one more module, and one more line here."""
+
+from importlib import import_module
+from typing import cast
+
+from xcsh.sources.writers.conversation import Writer
+
+# By name, since every command line reads this table, and only a conversion needs the modules.
+_CLASSES = {
+    "pi": "PiWriter",
+    "omp": "OmpWriter",
+}
+AGENTS = tuple(_CLASSES)
+
+
+def writer_for(agent: str) -> Writer:
+    return cast(Writer, getattr(import_module(f"{__name__}.{agent}"), _CLASSES[agent])())
