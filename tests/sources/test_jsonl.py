@@ -13,8 +13,8 @@ def saved(home, data):
 def test_only_torn_and_too_deep_lines_count_as_lost(home):
     deep = b'{"a":' + b"[" * 300 + b"]" * 300 + b"}\n"
     path, lost = saved(home, b'\xef\xbb\xbf{"a": 1}\r\n\r\n' + deep + b'{"a":2}\n{"a":'), []
-    assert list(jsonl.read(path, on_damage=lambda: lost.append(1))) == [{"a": 1}, {"a": 2}]
-    assert len(lost) == 2
+    assert list(jsonl.read(path, on_damage=lost.append)) == [{"a": 1}, {"a": 2}]
+    assert lost == [3, 5]
 
 
 def test_a_shortcut_drops_a_line_or_stands_in_for_it(home):
@@ -24,6 +24,10 @@ def test_a_shortcut_drops_a_line_or_stands_in_for_it(home):
 
 def test_a_glance_stops_at_its_bound(home):
     assert list(jsonl.glance(saved(home, b'{"a":1}\n{"a":2}\n'), within=12)) == [{"a": 1}]
+
+
+def test_a_tail_leaves_out_the_line_that_it_cuts(home):
+    assert list(jsonl.tail(saved(home, b'{"a":{"b":1}}\n{"a":2}\n'), 17)) == [{"a": 2}]
 
 
 def test_utf_16_is_named(home):

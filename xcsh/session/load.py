@@ -25,6 +25,7 @@ def load(path: str, owner_of: OwnerOf = ours) -> Session:
 def from_entries(entries: Iterator[Record], path: str, owner: Owner) -> Session:
     """A session that a source has put into our form. It can be read and copied, but not written."""
     session = Session(next(entries), path=path)
+    session.bad_lines = session.header.pop("lostLines", [])
     for record in entries:
         _add(session, Entry.of(record))
     _mend_links(session)

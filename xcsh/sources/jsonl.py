@@ -16,9 +16,9 @@ Shortcut = Callable[[bytes], Record | None]
 
 
 def read(
-    path: str, shortcut: Shortcut | None = None, on_damage: Callable[[], None] | None = None
+    path: str, shortcut: Shortcut | None = None, on_damage: Callable[[int], None] | None = None
 ) -> Iterator[Record]:
-    """Every record of a file. `on_damage` is called for each line that is lost."""
+    """Every record of a file. `on_damage` is given the number of each line that is lost."""
     with records.opened(path) as file:
         _require_utf8(file.read(4), path)
         file.seek(0)
@@ -35,6 +35,14 @@ def glance(path: str, shortcut: Shortcut | None = None, within: int = GLANCE) ->
             yield from parsed([line], shortcut)
 
 
+def tail(path: str, within: int, shortcut: Shortcut | None = None) -> Iterator[Record]:
+    """The records that start within a file's last bytes."""
+    if within:
+        with records.opened(path) as file:
+            file.seek(max(0, os.fstat(file.fileno()).st_size - within))
+            yield from parsed(records.lines(file, path), shortcut)  # the end of a cut line does not parse
+
+
 def first_record(path: str) -> Record:
     """Empty if there is none, or if the file cannot be read."""
     try:
@@ -43,7 +51,7 @@ def first_record(path: str) -> Record:
         return {}
 
 
-def plainly_outside(path: str, plain_cwd: bytes, folders: Container[str]) -> bool:
+def plainly_outside(path: str, plain_cwd: bytes, folders: Container[str], within: int = 1024) -> bool:
     """Rules out most of a store without parsing.
 
     `plain_cwd` matches the usual start of a file, up to the folder. One of any other shape has to be parsed.
@@ -51,7 +59,7 @@ def plainly_outside(path: str, plain_cwd: bytes, folders: Container[str]) -> boo
     try:
         fd = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
         try:
-            match = re.match(plain_cwd, os.read(fd, 1024))
+            match = re.match(plain_cwd, os.read(fd, within))
         finally:
             os.close(fd)
     except OSError:
@@ -60,9 +68,9 @@ def plainly_outside(path: str, plain_cwd: bytes, folders: Container[str]) -> boo
 
 
 def parsed(
-    lines: Iterable[bytes], shortcut: Shortcut | None = None, on_damage: Callable[[], None] | None = None
+    lines: Iterable[bytes], shortcut: Shortcut | None = None, on_damage: Callable[[int], None] | None = None
 ) -> Iterator[Record]:
-    for line in lines:
+    for number, line in enumerate(lines, 1):
         record = shortcut(line) if shortcut else None
         if record is None:
             record = records.parse(line)
@@ -71,7 +79,7 @@ def parsed(
         if record:
             yield record
         elif record is None and on_damage and line.strip(b"\xef\xbb\xbf \t\r\n"):
-            on_damage()
+            on_damage(number)
 
 
 def _require_utf8(start: bytes, path: str) -> None:

@@ -56,11 +56,11 @@ class Transcript:
         self.entries: dict[str, Record] = {}
         self._calls: dict[str, Record] = {}
         self._ends: dict[str, str | None] = {}  # the entry at which each of the agent's records leaves off
-        self._lost_lines = 0
+        self._lost_lines: list[int] = []
 
-    def lose_line(self) -> None:
-        """Count a damaged line, so that the user is told."""
-        self._lost_lines += 1
+    def lose_line(self, number: int) -> None:
+        """Note a damaged line, so that the user is told."""
+        self._lost_lines.append(number)
 
     def follow(self, record_id: object) -> None:
         """For an agent whose records name a parent: go on from where that record left off.
