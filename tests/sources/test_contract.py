@@ -10,6 +10,7 @@ import pytest
 from tests.catalog import finding
 from tests.conftest import xcsh, xcsh_json
 from tests.sessions import Builder, call, said
+from tests.sources import claude_store
 from xcsh.catalog.stores import Stores
 from xcsh.session.context import Context
 from xcsh.sources.registry import AGENTS
@@ -42,6 +43,7 @@ STORES = {
     "omp": ("omp", pi_family("omp")),
     "omp archive": ("omp", omp_archive),
     "xcsh": ("xcsh", pi_family("xcsh")),
+    "claude": ("claude", claude_store.write),
 }
 TURN = ("count the carts", "wc -l ledger.csv", "12 in the outbox", "There are twelve.")
 

@@ -1,7 +1,8 @@
 """The list of sources. Another agent is one more entry."""
 
+from xcsh.sources.claude import ClaudeSource
 from xcsh.sources.pi import PiSource
 from xcsh.sources.source import Source
 
-OTHER_SOURCES: tuple[type[Source], ...] = ()
+OTHER_SOURCES: tuple[type[Source], ...] = (ClaudeSource,)
 AGENTS = (*PiSource.agents, *(agent for source in OTHER_SOURCES for agent in source.agents))
