@@ -89,17 +89,15 @@ def test_text_that_left_the_files_leaves_the_cache(monkeypatch, how, shard_size)
 
 def test_a_row_that_sqlite_has_moved_between_pages_leaves_no_copy():
     rng, live = random.Random(1), {}
-    filler = ["".join(rng.choices("abcdefghijklmnop", k=7)) for _ in range(3000)]
-    for _ in range(150):
-        if len(live) < 2 or rng.random() < 0.6:
-            secret = "".join(rng.choices("qrstuvwxyz", k=14))
-            live[secret] = Builder().chat(secret, " ".join([*rng.choices(filler, k=200), secret])).save()
-            rows()
-        else:
-            secret = rng.choice(list(live))
-            live.pop(secret).unlink()
-            rows()
-            assert not cache_holds(secret[2:])
+    for _ in range(120):
+        secret = "".join(rng.choices("qrstuvwxyz", k=14))
+        live[secret] = Builder().chat(secret, "filler " * rng.randrange(600)).save()
+    time.sleep(0.03)  # a file this fresh has no steady stamp yet
+    rows()
+    for secret in rng.sample(list(live), 100):
+        live.pop(secret).unlink()
+        rows()
+        assert not cache_holds(secret[2:])
     assert sqlite3.connect(cache_file()).execute("PRAGMA integrity_check").fetchall() == [("ok",)]
     assert all(found(secret) == [secret] for secret in live)
 

@@ -73,7 +73,7 @@ class Ranking:
 
     def _tiers(self) -> Iterator[Iterable[Match | None]]:
         has_several = len(self._terms) > 1
-        yield map(Match, self._newest_first(set.intersection(*map(self._named, self._terms))))
+        yield map(Match, self._newest_first(self._named_by_all()))
         phrases = [phrase for term in self._terms if (phrase := term.as_whole_words())]
         if phrases and not any(isinstance(term, NearTerm) for term in self._terms):
             if len(phrases) > 1:
@@ -114,6 +114,15 @@ class Ranking:
     def _newest_first(self, sessions: set[int]) -> list[int]:
         position = self._selection.position
         return sorted(sessions & position.keys(), key=position.__getitem__)
+
+    def _named_by_all(self) -> set[int]:
+        """Each term costs a look at every name, and the longest usually rules them all out."""
+        longest, *others = self._terms
+        sessions = self._named(longest)
+        for term in others:
+            if sessions:
+                sessions = sessions & self._named(term)
+        return sessions
 
     def _with_name(self, term: Term) -> set[int]:
         if isinstance(term, NearTerm):

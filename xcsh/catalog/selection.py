@@ -2,19 +2,22 @@
 
 import json
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from xcsh.catalog.database import Database, from_blob, placeholders
 from xcsh.catalog.query import Condition
+
+_ANSWERS_KEPT = 32
 
 
 class Selection:
     """Each thing about it is looked up once, when it is first wanted."""
 
     def __init__(self, database: Database, conditions: Iterable[Condition]) -> None:
-        self._database = database
         self.conditions = tuple(conditions)
+        # Each keystroke asks again about the words before the last, and so does a search with a typo.
+        self._rows = lru_cache(_ANSWERS_KEPT)(database.rows)
 
     @cached_property
     def numbers(self) -> list[int]:
@@ -46,7 +49,7 @@ class Selection:
         conditions = self.conditions + more
         tests = " AND ".join(f"({condition.sql})" for condition in conditions) or "1"
         values = [value for condition in conditions for value in condition.values]
-        return self._database.rows(f"SELECT {columns} FROM sessions WHERE {tests} {order}", *values)
+        return self._rows(f"SELECT {columns} FROM sessions WHERE {tests} {order}", *values)
 
 
 def in_folders(folders: Iterable[bytes], test: Callable[[str], bool]) -> Condition:
