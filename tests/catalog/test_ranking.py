@@ -4,7 +4,7 @@ from tests.catalog.finding import found, hits
 from tests.conftest import one_line_error, xcsh, xcsh_json
 from tests.sessions import Builder
 from xcsh.catalog import ranking
-from xcsh.catalog.snippets import snippet
+from xcsh.catalog.snippets import all_places, snippet
 
 
 def filler(words):
@@ -76,3 +76,8 @@ def test_no_match_suggests_the_tools():
     Builder().user("prompt").save()
     assert "in:tools" in one_line_error(xcsh("search", "alembic"))
     assert "in:tools" not in one_line_error(xcsh("search", "in:tools", "alembic"))
+
+
+def test_a_word_is_placed_rightly_after_much_text_that_folding_changes():
+    text = "Straße e\u0301 ﬀ " * 900 + "Maße"
+    assert [text[start:end] for start, end in all_places(text, ["masse"])] == ["Maße"]

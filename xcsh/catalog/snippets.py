@@ -12,6 +12,8 @@ from xcsh.text import fold, one_line
 
 _MOST_PIECES = 4
 _MOST_PLACES = 200  # of one word, among which the closest to the others is sought
+# It ends before ASCII or a Chinese character, which folding never joins to what precedes them.
+_STRETCH = "(?s).{1,1000}[^\\x00-\\x7f\u4e00-\u9fff]*"
 
 
 class Span(NamedTuple):
@@ -94,9 +96,22 @@ def _unfolded(text: str, folded: str, span: Span) -> Span:
     """From a place in `folded` to the one in `text`, which folding may have made longer or shorter."""
     if fold(text[span.start : span.end]) == folded[span.start : span.end]:
         return span
-    positions = range(len(text) + 1)
-    start, end = (bisect_right(positions, at, key=lambda cut: len(fold(text[:cut]))) - 1 for at in span)
+    start, end = (_place_before_folding(text, at) for at in span)
     return Span(start, max(end, start + 1))
+
+
+def _place_before_folding(text: str, at: int) -> int:
+    """Walks to the right stretch first, since a bisection folds all that it searches many times over."""
+    for match in re.finditer(_STRETCH, text):
+        stretch = match[0]
+        length = len(fold(stretch))
+        if at < length:
+            break
+        at -= length
+    else:
+        return len(text)
+    cuts = range(len(stretch) + 1)
+    return match.start() + bisect_right(cuts, at, key=lambda cut: len(fold(stretch[:cut]))) - 1
 
 
 def _excerpt(text: str, span: Span, width: int) -> str:
