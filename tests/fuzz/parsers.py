@@ -60,7 +60,8 @@ def through_source(source, path, data):
         whole = summarise(path, source.entries(path))
     except XcshError:
         return
-    assert summarise(path, source.skim(path)) == whole
+    skimmed = summarise(path, source.skim(path))
+    assert (skimmed.row, skimmed.said) == (whole.row, whole.said)
     for row in (head, whole.row):
         _strict([row.name, row.first, iso_time(row.created), iso_time(row.modified)])
     _use(source.load(whole.row), data)

@@ -10,7 +10,7 @@ import pytest
 from tests.catalog import finding
 from tests.conftest import xcsh, xcsh_json
 from tests.sessions import Builder, call, said
-from tests.sources import claude_store
+from tests.sources import claude_store, codex_store
 from xcsh.catalog.stores import Stores
 from xcsh.session.context import Context
 from xcsh.sources.registry import AGENTS
@@ -39,6 +39,7 @@ def omp_archive(prompt, command, output, reply):
 # Each writer stores one session of the current folder: a prompt, a shell call with its output, and a reply.
 # Called again, it replaces that session.
 STORES = {
+    "codex": ("codex", codex_store.write),
     "pi": ("pi", pi_family("pi")),
     "omp": ("omp", pi_family("omp")),
     "omp archive": ("omp", omp_archive),

@@ -145,6 +145,8 @@ class Session:
             parts.append(count(self.broken_links, "broken parent link"))
         if self.reused_ids:
             parts.append(count(self.reused_ids, "reused entry id"))
+        if base := string(self.header.get("missingBase")):
+            parts.append(f"its beginning in session {base}, which is missing")
         return f"The file has {' and '.join(parts)}; the rest is shown." if parts else ""
 
     def add(self, entry: Entry) -> Entry:

@@ -1,0 +1,81 @@
+"""Codex's sessions. Only its files are read, since its databases are made from them and can lag behind."""
+
+import os
+import stat
+import sys
+import zlib
+from collections.abc import Container, Iterator
+
+from xcsh.errors import XcshError
+from xcsh.fields import Record
+from xcsh.session import records
+from xcsh.sources import jsonl
+from xcsh.sources.codex.rollouts import Thread, meta_in
+from xcsh.sources.codex.store import Rollout, Store, configured_home, store_of
+from xcsh.sources.source import Found, Launch, Source, found_file
+from xcsh.sources.summary import UNCOUNTED, Row, summarise
+
+_PLAIN_CWD = (
+    rb'\{"timestamp":"[^"]*",(?:"ordinal":\d+,)?"type":"session_meta","payload":\{[^{\n]*?"cwd":"([^"\\]*)"'
+)
+
+
+class CodexSource(Source):
+    agents = ("codex",)
+    command = ("codex", "resume", "{id}")
+
+    def __init__(self) -> None:
+        self._last_look: Store | None = None
+
+    def find(self, usual_for: str = "", id_start: str = "") -> Iterator[Found]:
+        store = self._last_look = Store(configured_home())
+        for thread, rollouts in store.threads.items():
+            if thread.startswith(id_start.lower()):
+                path = rollouts[-1].path
+                try:
+                    status = os.stat(path)
+                except OSError:
+                    continue
+                if stat.S_ISREG(status.st_mode):
+                    also = str(zlib.crc32(store.title_lines.get(thread, b"")))
+                    if path.endswith(records.ZSTANDARD):
+                        also += f" {sys.hexversion}"  # a later Python can read it
+                    yield found_file(self, path, status, also)
+
+    def _listed_store_of(self, path: str) -> Store:
+        """A whole store is read file by file after a `find`, and must not be listed again for each."""
+        rollout = Rollout.at(path)
+        if rollout and self._last_look and self._last_look.rollouts.get(rollout.id) == rollout:
+            return self._last_look
+        return store_of(path)
+
+    def recognises(self, path: str) -> bool:
+        return bool(Rollout.at(path) and os.path.isfile(path)) or bool(meta_in(jsonl.first_record(path)))
+
+    def entries(self, path: str) -> Iterator[Record]:
+        return Thread(path, store_of(path)).entries()
+
+    def skim(self, path: str) -> Iterator[Record]:
+        return Thread(path, self._listed_store_of(path)).entries(keeps_output=False)
+
+    def entries_holding(self, path: str, words: list[str]) -> Iterator[Record]:
+        thread = Thread(path, self._listed_store_of(path))
+        if any(jsonl.may_hold(file, words) for file in thread.paths):
+            yield from thread.entries()
+
+    def head(self, path: str, name_within: int = 0) -> Row:
+        store = self._listed_store_of(path)
+        path = store.current(path)
+        row = summarise(path, Thread(path, store).opening()).row
+        messages = UNCOUNTED if row.messages else 0
+        return row._replace(messages=messages, modified=os.stat(path).st_mtime, unfinished=False)
+
+    def lies_outside(self, path: str, folders: Container[str]) -> bool:
+        return jsonl.plainly_outside(path, _PLAIN_CWD, folders)
+
+    def launches(self, row: Row, configured: dict[str, list[str]]) -> list[Launch]:
+        store = Store(configured_home())
+        if store.has_archived(row.path):
+            raise XcshError(f"Codex has archived this session; run `codex unarchive {row.id}` first.")
+        is_within_reach = store.holds(row.path) or row.agent in configured
+        return super().launches(row, configured) if is_within_reach and not row.id.startswith("-") else []

@@ -1,0 +1,159 @@
+"""Reading a thread from its files. A fork or an undo copies nothing, but names the place where it goes on."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from xcsh.fields import Record, integer, mapping, string
+from xcsh.sources import jsonl
+from xcsh.sources.codex.conversation import Conversation
+from xcsh.sources.codex.store import Rollout, Store
+from xcsh.sources.source import WHOLE_FILE, file_stamp
+from xcsh.text import parse_time
+
+_BULK = (
+    rb'\{"timestamp":"[^"]*",(?:"ordinal":\d+,)?"type":"(?:world_state"|token_usage_record"|'
+    rb'response_item","payload":\{"type":"message",(?:"id":"[^"]*",)?"role":"developer"|'
+    rb'event_msg","payload":\{"type":"(?:item_|agent_|user_message|exec_|patch_|mcp_|task_started|thread_settings))'
+)
+_HEAD_WITHIN = 16 << 20  # a first prompt may have pictures
+
+
+class Part(NamedTuple):
+    """One file of a history."""
+
+    path: str
+    meta: Record
+    end: int = WHOLE_FILE  # the ordinal of the first line that is not to be read
+
+    @property
+    def base(self) -> str:
+        """The id of the file after whose first lines this one goes on."""
+        return string(mapping(self.meta.get("history_base")).get("thread_id"))
+
+    @property
+    def base_end(self) -> int:
+        return integer(mapping(self.meta.get("history_base")).get("end_ordinal_exclusive"), WHOLE_FILE)
+
+
+def meta_in(first: Record) -> Record:
+    """What a file's first record says of the session. In the oldest files it has no wrapping."""
+    if first.get("type") == "session_meta":
+        return mapping(first.get("payload"))
+    is_oldest = "type" not in first and {"id", "timestamp", "instructions"} <= first.keys()
+    return first if is_oldest else {}
+
+
+def _meta_of(path: str) -> Record:
+    first = next(jsonl.glance(path), {})
+    return meta_in(first) or (first if "type" not in first else {})
+
+
+class Thread:
+    """The session at a path, with the files in which its history begins."""
+
+    def __init__(self, path: str, store: Store) -> None:
+        self._store = store
+        self._meta = meta = _meta_of(path)
+        named = Rollout.at(path)
+        self.id = string(meta.get("id")) or (named.thread if named else "")
+        self._is_unlisted = store.has_archived(path) or _is_a_sub_agents(meta)
+        self._missing = ""
+        self._parts: dict[str, Part] = {}  # by id, oldest first
+        if (last := Part(path, meta)).base:
+            self._add_origins(last)
+        if named and named.id != named.thread:
+            for earlier in store.threads.get(named.thread, []):
+                if earlier.age_order() < named.age_order():
+                    self._parts.pop(earlier.id, None)  # read whole, so that undone turns stay as a branch
+                    self._parts[earlier.id] = Part(earlier.path, _meta_of(earlier.path))
+        own_id = named.id if named else ""
+        self._parts.pop(own_id, None)  # files may name each other
+        self._parts[own_id] = last
+        self.paths = [part.path for part in self._parts.values()]
+
+    def _add_origins(self, part: Part) -> None:
+        """Each file only up to the fork, since what was said there later is another conversation."""
+        found: dict[str, Part] = {}
+        while part.base and part.base not in found:
+            if not (rollout := self._store.rollouts.get(part.base)):
+                self._missing = part.base
+                break
+            part = Part(rollout.path, _meta_of(rollout.path), min(part.base_end, part.end))
+            found[rollout.id] = part
+        self._parts.update(reversed(found.items()))
+
+    def entries(self, *, keeps_output: bool = True) -> Iterator[Record]:
+        bases = {path: file_stamp(os.stat(path)) for path in self.paths[:-1]}
+        conversation = self._started(keeps_output)
+        for _ in self._replay(conversation, jsonl.read):
+            pass
+        return self._finished(conversation, bases)
+
+    def opening(self) -> Iterator[Record]:
+        """The entries up to the first prompt."""
+        conversation = self._started(keeps_output=False)
+        for _ in self._replay(conversation, lambda path, skip, _: jsonl.glance(path, skip, _HEAD_WITHIN)):
+            if conversation.is_named:
+                break
+        return self._finished(conversation, {})
+
+    def _started(self, keeps_output: bool) -> Conversation:
+        conversation, meta = Conversation(keeps_output=keeps_output), self._meta
+        transcript = conversation.transcript
+        transcript.id, transcript.cwd = self.id, string(meta.get("cwd"))
+        transcript.git_branch = string(mapping(meta.get("git")).get("branch"))
+        transcript.forked_from = string(meta.get("forked_from_id"))
+        # After an undo, the session is as old as its first file.
+        first = next((part.meta for part in self._parts.values() if part.meta.get("id") == self.id), meta)
+        transcript.created = parse_time(string(first.get("timestamp")))
+        return conversation
+
+    def _replay(
+        self,
+        conversation: Conversation,
+        read: Callable[[str, jsonl.Shortcut, Callable[[int], None]], Iterator[Record]],
+    ) -> Iterator[None]:
+        """Yields after each line, so that a caller can stop."""
+        transcript, is_bulk = conversation.transcript, re.compile(_BULK).match
+
+        def pass_over_bulk(line: bytes) -> Record | None:
+            return {} if is_bulk(line) and line.endswith(b"}\n") else None
+
+        leaves: dict[str, str | None] = {}  # of each file
+        ordinals: dict[str, int] = {}  # of the line that made each entry
+        for rollout_id, part in self._parts.items():
+            leaf = leaves.get(part.base)
+            while leaf and ordinals[leaf] >= part.base_end:
+                leaf = transcript.entries[leaf]["parentId"]
+            conversation.go_on_from(leaf)
+            conversation.provider = string(part.meta.get("model_provider"))
+            for line in read(part.path, pass_over_bulk, transcript.lose_line):
+                if (ordinal := integer(line.get("ordinal"))) >= part.end:
+                    break
+                conversation.add(line)
+                made = islice(reversed(transcript.entries), len(transcript.entries) - len(ordinals))
+                ordinals.update(dict.fromkeys(made, ordinal))
+                yield
+            leaves[rollout_id] = transcript.leaf
+
+    def _finished(self, conversation: Conversation, bases: Record) -> Iterator[Record]:
+        transcript = conversation.transcript
+        transcript.title = self._store.title(self.id) or transcript.title
+        entries = transcript.finished()
+        header = next(entries)
+        if self._missing:
+            header["missingBase"] = self._missing
+            bases[self._missing] = "missing"  # it is looked for again at every listing
+        if bases:
+            header["bases"] = bases
+        if self._is_unlisted:
+            header["unlisted"] = True
+        yield header
+        yield from entries
+
+
+def _is_a_sub_agents(meta: Record) -> bool:
+    return bool(meta.get("parent_thread_id")) or "subagent" in mapping(meta.get("source"))
