@@ -1,8 +1,10 @@
 """Which of Codex's files are sessions, and the histories that span several."""
 
 import json
+import sqlite3
 import sys
 import time
+from contextlib import closing
 
 import pytest
 
@@ -173,3 +175,31 @@ def test_packed_files_are_read_or_else_named_in_one_line():
         assert (len(rows), shown.stderr) == (3, "") and "TWO" in xcsh("show", uuid(2)).stdout
     else:
         assert len(rows) == shown.stderr.count("\n") == shown.stderr.count("Python 3.14") == 1
+
+
+def test_codexs_database_spares_completion_the_other_projects_but_hides_nothing_from_a_list(home, project):
+    for number, cwd in ((1, project), (2, home), (3, project)):
+        Rollout(number, cwd=str(cwd)).turn("one").save()
+
+    def hinted():
+        return {Stores().row_at(found.path).id for found in CodexSource().find(str(project))}
+
+    with closing(sqlite3.connect(home / ".codex/state_5.sqlite", isolation_level=None)) as database:
+        database.execute("PRAGMA journal_mode = WAL")
+        database.execute("CREATE TABLE other (id)")
+        assert len(hinted()) == 3
+        database.execute("CREATE TABLE threads (id, cwd)")
+        database.execute(
+            "INSERT INTO threads VALUES (?, ?), (?, ?)", (uuid(1), str(project), uuid(2), str(home))
+        )
+        assert hinted() == {uuid(1), uuid(3)} and len(listed()) == 3
+    before = sorted((home / ".codex").iterdir())
+    assert len(hinted()) == 3 and sorted((home / ".codex").iterdir()) == before
+
+
+def test_a_fork_can_begin_in_the_file_of_an_undo():
+    first = Rollout().turn("one")
+    undo = Rollout(file=5, after=(first, first.ordinal)).turn("three")
+    first.turn("two").save()
+    undo.save()
+    assert words(Rollout(2, after=(undo, undo.ordinal)).save()) == ["one", "ONE", "three", "THREE"]

@@ -1,4 +1,4 @@
-"""Codex's sessions. Only its files are read, since its databases are made from them and can lag behind."""
+"""Codex's sessions. Its files are the truth: its databases are made from them, and can lag behind."""
 
 import os
 import stat
@@ -29,9 +29,11 @@ class CodexSource(Source):
 
     def find(self, usual_for: str = "", id_start: str = "") -> Iterator[Found]:
         store = self._last_look = Store(configured_home())
-        for thread, rollouts in store.threads.items():
-            if thread.startswith(id_start.lower()):
-                path = rollouts[-1].path
+        elsewhere = store.known_to_be_outside(usual_for) if usual_for else set()
+        start = id_start.lower()
+        for thread in store.threads:
+            if thread.startswith(start) and thread not in elsewhere:
+                path = store.current(thread)
                 try:
                     status = os.stat(path)
                 except OSError:
@@ -45,7 +47,7 @@ class CodexSource(Source):
     def _listed_store_of(self, path: str) -> Store:
         """A whole store is read file by file after a `find`, and must not be listed again for each."""
         rollout = Rollout.at(path)
-        if rollout and self._last_look and self._last_look.rollouts.get(rollout.id) == rollout:
+        if rollout and self._last_look and path in self._last_look.threads.get(rollout.thread, []):
             return self._last_look
         return store_of(path)
 
@@ -65,7 +67,8 @@ class CodexSource(Source):
 
     def head(self, path: str, name_within: int = 0) -> Row:
         store = self._listed_store_of(path)
-        path = store.current(path)
+        if (named := Rollout.at(path)) and store.holds(path) and path in store.threads.get(named.thread, []):
+            path = store.current(named.thread)  # an undo may have left this file behind
         row = summarise(path, Thread(path, store).opening()).row
         messages = UNCOUNTED if row.messages else 0
         return row._replace(messages=messages, modified=os.stat(path).st_mtime, unfinished=False)

@@ -65,7 +65,7 @@ class Thread:
         if (last := Part(path, meta)).base:
             self._add_origins(last)
         if named and named.id != named.thread:
-            for earlier in store.threads.get(named.thread, []):
+            for earlier in store.rollouts_of(named.thread):
                 if earlier.age_order() < named.age_order():
                     self._parts.pop(earlier.id, None)  # read whole, so that undone turns stay as a branch
                     self._parts[earlier.id] = Part(earlier.path, _meta_of(earlier.path))
@@ -78,7 +78,7 @@ class Thread:
         """Each file only up to the fork, since what was said there later is another conversation."""
         found: dict[str, Part] = {}
         while part.base and part.base not in found:
-            if not (rollout := self._store.rollouts.get(part.base)):
+            if not (rollout := self._store.rollout(part.base)):
                 self._missing = part.base
                 break
             part = Part(rollout.path, _meta_of(rollout.path), min(part.base_end, part.end))

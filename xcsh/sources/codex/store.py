@@ -7,12 +7,15 @@ from functools import cached_property
 from typing import NamedTuple
 
 from xcsh import files, paths
+from xcsh.errors import XcshError
 from xcsh.fields import string
 from xcsh.session import records
+from xcsh.sources import databases
 
 ACTIVE, ARCHIVE = "sessions", "archived_sessions"
 _PREFIX = "rollout-"
-_ID_STARTS_AT = len("rollout-2000-01-01T00-00-00-")
+_SUFFIXES = (".jsonl", records.ZSTANDARD)
+_THREAD_IN_NAME = slice(28, 64)  # the UUID after `rollout-2000-01-01T00-00-00-`
 _DATE_LEVELS = 3  # year, month and day
 _WHOLE_LINE_WITH_ID = rb'(?m)^(.*?"id"\s*:\s*"([^"\n]+)".*\})\s*?$'
 
@@ -27,10 +30,10 @@ class Rollout(NamedTuple):
     @classmethod
     def at(cls, path: str) -> "Rollout | None":
         name = path.rpartition("/")[2]
-        if not name.startswith(_PREFIX) or not name.endswith((".jsonl", records.ZSTANDARD)):
+        if not name.startswith(_PREFIX) or not name.endswith(_SUFFIXES):
             return None
-        thread, _, own = name[_ID_STARTS_AT:].partition(".")[0].partition("_")
-        return cls(thread, own or thread, path) if thread else None
+        thread = name[_THREAD_IN_NAME]
+        return cls(thread, name.partition("_")[2].partition(".")[0] or thread, path)
 
     def age_order(self) -> tuple[bool, str]:
         """The ids of later files rise with the time. The time in a name is local, and may fall."""
@@ -56,30 +59,48 @@ class Store:
         return paths.within(path, self._archive)
 
     @cached_property
-    def rollouts(self) -> dict[str, Rollout]:
-        """By id. Of twins, an active file wins over an archived one, and a plain one over a packed one."""
-        folders = filter(None, (self._archive, self._active, self._loose_in))
-        return {rollout.id: rollout for folder in folders for rollout in _rollouts_in(folder, _DATE_LEVELS)}
-
-    @cached_property
-    def threads(self) -> dict[str, list[Rollout]]:
-        """The files of each thread. The last is the one in which it goes on."""
-        threads: dict[str, list[Rollout]] = {}
-        for rollout in self.rollouts.values():
-            if same := threads.get(rollout.thread):
-                same.append(rollout)
-                same.sort(key=Rollout.age_order)
-            else:
-                threads[rollout.thread] = [rollout]
+    def threads(self) -> dict[str, list[str]]:
+        """The paths of each thread's files. This is done for the whole store, so it does no more."""
+        threads: dict[str, list[str]] = {}
+        for root in filter(None, (self._archive, self._active, self._loose_in)):
+            for folder, names in _listings(root, _DATE_LEVELS):
+                for name in names:
+                    if name.startswith(_PREFIX) and name.endswith(_SUFFIXES):
+                        threads.setdefault(name[_THREAD_IN_NAME], []).append(f"{folder}/{name}")
         return threads
 
-    def current(self, path: str) -> str:
-        """The file in which the thread of this one goes on."""
-        rollout = Rollout.at(path)
-        if not rollout or not self.holds(path) or rollout.thread not in self.threads:
-            return path
-        latest = self.threads[rollout.thread][-1]
-        return latest.path if latest.age_order() > rollout.age_order() else path
+    def rollouts_of(self, thread: str) -> list[Rollout]:
+        """Oldest first. Of twins, an active file wins over an archived one, and a plain over a packed one."""
+        packed_first = sorted(self.threads.get(thread, []), key=lambda path: path.endswith(".jsonl"))
+        by_id = {rollout.id: rollout for rollout in map(Rollout.at, packed_first) if rollout}
+        return sorted(by_id.values(), key=Rollout.age_order)
+
+    def rollout(self, rollout_id: str) -> Rollout | None:
+        thread = rollout_id if rollout_id in self.threads else self._threads_by_later_id.get(rollout_id, "")
+        return next((rollout for rollout in self.rollouts_of(thread) if rollout.id == rollout_id), None)
+
+    @cached_property
+    def _threads_by_later_id(self) -> dict[str, str]:
+        named = (Rollout.at(path) for same in self.threads.values() for path in same)
+        return {rollout.id: rollout.thread for rollout in named if rollout}
+
+    def current(self, thread: str) -> str:
+        """The path of the file in which a thread goes on."""
+        same = self.threads[thread]
+        return same[0] if len(same) == 1 else self.rollouts_of(thread)[-1].path
+
+    def known_to_be_outside(self, cwd: str) -> set[str]:
+        """The threads that Codex's database has in other folders. It can lag behind, so it is only a hint."""
+        folder = os.environ.get("CODEX_SQLITE_HOME") or self._home
+        database = f"{folder}/state_5.sqlite"
+        if not os.path.exists(f"{database}-shm"):  # reading it would make that file
+            return set()
+        try:
+            with databases.reading(database, {"threads"}) as query:
+                (row,) = query("SELECT group_concat(id) AS ids FROM threads WHERE cwd != ?", cwd)
+        except (OSError, XcshError):
+            return set()
+        return set(string(row["ids"]).split(","))
 
     @cached_property
     def title_lines(self) -> dict[str, bytes]:
@@ -104,9 +125,9 @@ def store_of(path: str) -> Store:
     return Store(next(filter(None, homes), folder), loose_in=folder)
 
 
-def _rollouts_in(folder: str, levels: int) -> Iterator[Rollout]:
-    for name in sorted(files.names_in(folder), reverse=True):  # a packed twin comes before the plain file
-        if rollout := Rollout.at(f"{folder}/{name}"):
-            yield rollout
-        elif levels and name.isdigit():
-            yield from _rollouts_in(f"{folder}/{name}", levels - 1)
+def _listings(folder: str, levels: int) -> Iterator[tuple[str, list[str]]]:
+    names = files.names_in(folder)
+    yield folder, names
+    if levels:
+        for name in sorted(filter(str.isdigit, names)):
+            yield from _listings(f"{folder}/{name}", levels - 1)
