@@ -113,6 +113,15 @@ def test_a_compaction_leaves_its_summary_and_the_preserved_lines(metadata, kept)
     assert active(chat, whole=True) == ["a", "A", "b", "B", "sum", "c"]
 
 
+def test_a_compaction_may_preserve_lines_that_are_not_the_last_ones():
+    chat = start().user("b").reply("B").user("c").reply("C")
+    assert active(chat.compact("sum", preservedMessages={"uuids": ["u1", "u4"]})) == ["sum", "A", "c"]
+
+
+def test_a_system_line_can_be_the_leaf():
+    assert active(rewound().line(type="system", parentUuid="u3")) == ["a", "A", "b", "B"]
+
+
 def test_a_turn_that_follows_the_preserved_lines_follows_the_summary():
     chat = start().compact("sum", preservedMessages={"uuids": ["u1"]}).user("b", parentUuid="u1")
     assert active(chat) == ["sum", "A", "b"]

@@ -96,12 +96,29 @@ class History:
     def _add_compaction(self, line: Line) -> None:
         kept = [self._entry_of[uuid] for uuid in line.preserved if uuid in self._entry_of]
         self._transcript.compaction(line.uuid, line.moment, line.summary, kept[0] if kept else "")
+        if kept:
+            self._leave_out_between(kept[0], {*kept, *line.preserved}, line)
         if line.preserved:  # Claude Code moves them after the summary, so what follows them follows it
             self._transcript.mark(line.preserved[-1])
 
+    def _leave_out_between(self, first: str, kept: set[str], compaction: Line) -> None:
+        """Our compaction keeps all from one entry on, where Claude Code's can keep any lines."""
+        left_out = []
+        for entry in self._branch(self._transcript.leaf):
+            if entry["id"] == first:
+                break
+            if entry["type"] == "message" and entry["id"].partition("+")[0] not in kept:
+                left_out.append(entry["id"])
+        else:
+            return
+        for target in left_out:
+            self._transcript.add(
+                "context_edit", compaction.uuid, compaction.moment, targetId=target, replacement=None
+            )
+
     def _active_leaf(self) -> str | None:
         log = self._log
-        leaf = self._end_of(log.last_turn)
+        leaf = self._end_of(log.last_written)
         if log.named_leaf in log.lines:
             named = self._end_of(log.named_leaf)
             is_ancestor = named is None or any(entry["id"] == named for entry in self._branch(leaf))

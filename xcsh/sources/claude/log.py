@@ -59,7 +59,7 @@ class Log:
         self._with_sidechains = with_sidechains
         self.lines: dict[str, Line] = {}
         self.session_id = self.cwd = self.git_branch = self.forked_from = self.first_time = ""
-        self.last_turn = ""
+        self.last_written = ""
         self.named_leaf = ""
         self.cuts_at_named_leaf = False
         self.costs: Record = {}
@@ -117,8 +117,10 @@ class Log:
     def _add_line(self, uuid: str, record: Record) -> None:
         kind, time = record.get("type"), string(record.get("timestamp"))
         line = self.lines[uuid] = Line(uuid, string(record.get("parentUuid")), time)
+        if kind != "progress":
+            self.last_written = uuid
         if kind in ("user", "assistant"):
-            self.last_turn, self.cuts_at_named_leaf = uuid, False
+            self.cuts_at_named_leaf = False
             self.first_time = self.first_time or time
             self.git_branch = string(record.get("gitBranch", self.git_branch))
             self.forked_from = string(mapping(record.get("forkedFrom")).get("sessionId")) or self.forked_from
@@ -130,7 +132,6 @@ class Log:
             line.parent, line.goes_on = string(record.get("logicalParentUuid")), True
             self._preserved = _preserved(mapping(record.get("compactMetadata")))
         elif queued := _queued_prompt(mapping(record.get("attachment"))):
-            self.last_turn = uuid
             self._set_prompt(line, queued)
 
     def _add_to_reply(self, line: Line, record: Record) -> None:
