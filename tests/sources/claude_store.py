@@ -36,7 +36,8 @@ class Chat:
             "timestamp": f"2026-03-01T10:{number // 60 % 60:02}:{number % 60:02}.000Z",
         }
         place = {"cwd": self.cwd, "sessionId": self.id, "gitBranch": "main"}
-        self.records.append(link | fields | stamp | place | fields)
+        body = {key: value for key, value in fields.items() if key in ("type", "message", "attachment")}
+        self.records.append(link | body | stamp | fields | place | fields)
         return self
 
     def note(self, kind, **fields):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.conftest import xcsh_json
-from tests.sources.claude_store import ID, Chat, use
+from tests.sources.claude_store import ID, Chat, text, use
 from xcsh.catalog.stores import Stores
 from xcsh.sources.claude import ClaudeSource
 from xcsh.sources.source import WHOLE_FILE
@@ -123,6 +123,14 @@ def test_a_torn_line_is_named_and_the_chain_goes_on():
     path.write_bytes(path.read_bytes().replace(b'"skill_listing"},', b"\n"))
     session = SOURCE.load(SOURCE.head(str(path)))
     assert len(session.branch(session.leaf)) == 3 and "(first: 2)" in session.damage
+
+
+def test_a_skim_leaves_out_long_output_and_agrees_with_a_whole_reading():
+    session = chat().reply(use("c1")).result("c1", "needle " * 1000).reply(use("c2"))
+    session.result("c2", "other " * 1000).records[-1]["message"]["content"].append(text("and then"))
+    path = session.reply(use("c3")).result("c3", "needle " * 1000, toolUseResult="needle").save()
+    assert "needle" not in str(list(SOURCE.skim(path)))
+    assert summarise(path, SOURCE.skim(path)) == summarise(path, SOURCE.entries(path))
 
 
 def test_bulk_is_neither_kept_nor_a_hit():

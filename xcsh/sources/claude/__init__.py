@@ -10,7 +10,8 @@ from xcsh.fields import Record, mapping, string
 from xcsh.session.records import LINE_LIMIT
 from xcsh.sources import jsonl
 from xcsh.sources.claude.history import TOOLS, History
-from xcsh.sources.claude.log import Log, without_bulk
+from xcsh.sources.claude.log import Log
+from xcsh.sources.claude.shortcuts import titles_only, without_bulk, without_output
 from xcsh.sources.source import Found, Launch, Source, files_in, found_file
 from xcsh.sources.summary import UNCOUNTED, Row, summarise
 from xcsh.sources.transcript import Transcript
@@ -54,10 +55,10 @@ class ClaudeSource(Source):
             return False
 
     def entries(self, path: str) -> Iterator[Record]:
-        log, transcript = _new_log(path), Transcript("claude", TOOLS)
-        for record in jsonl.read(path, without_bulk, transcript.lose_line):
-            log.add(record)
-        return _finished(path, log, transcript)
+        return _read(path, without_bulk)
+
+    def skim(self, path: str) -> Iterator[Record]:
+        return _read(path, without_output)
 
     def entries_holding(self, path: str, words: list[str]) -> Iterator[Record]:
         return self.entries(path) if jsonl.may_hold(path, words) else iter(())
@@ -70,7 +71,7 @@ class ClaudeSource(Source):
                 break
         if log.summaries and status.st_size <= name_within:  # only all the lines tell whose they are
             return super().head(path)
-        for record in jsonl.tail(path, name_within, _titles_only):
+        for record in jsonl.tail(path, name_within, titles_only):
             log.add_note(record)
         row = summarise(path, _finished(path, log, Transcript("claude", TOOLS))).row
         return row._replace(
@@ -103,8 +104,11 @@ def _is_a_turn(record: Record) -> bool:
     return is_linked and has_content and record.get("type") in ("user", "assistant")
 
 
-def _titles_only(line: bytes) -> Record | None:
-    return None if b'-title"' in line else {}
+def _read(path: str, shortcut: jsonl.Shortcut) -> Iterator[Record]:
+    log, transcript = _new_log(path), Transcript("claude", TOOLS)
+    for record in jsonl.read(path, shortcut, transcript.lose_line):
+        log.add(record)
+    return _finished(path, log, transcript)
 
 
 def _new_log(path: str) -> Log:

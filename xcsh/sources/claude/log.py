@@ -1,6 +1,5 @@
 """The lines of a Claude Code file, gathered: a reply is spread over several, and its results over more."""
 
-import re
 from collections.abc import Iterator
 
 from xcsh.fields import Record, blocks, mapping, string, text_block
@@ -8,23 +7,7 @@ from xcsh.session.prompts import names_a_session
 from xcsh.sources.claude import words
 from xcsh.text import parse_time
 
-_BULK = (b'{"type":"api-request', b'{"type":"file-history-snapshot"', b'{"type":"queue-operation"')
-_ATTACHMENT = rb'\{"parentUuid":"([\w-]+)","isSidechain":false,"attachment":\{"type":"(?!queued_command)'
-_AFTER_ATTACHMENT = b'},"type":"attachment","uuid":"'
 _PLACEHOLDER_MODEL = "<synthetic>"
-
-
-def without_bulk(line: bytes) -> Record | None:
-    """A `jsonl.Shortcut`. Of an attachment only its place in the chain matters."""
-    if not line.endswith((b"}\n", b"}\r\n")):
-        return None
-    if line.startswith(_BULK):
-        return {}
-    if (start := re.match(_ATTACHMENT, line)) and (at := line.find(_AFTER_ATTACHMENT)) > 0:
-        at += len(_AFTER_ATTACHMENT)
-        uuid = line[at : line.find(b'"', at)]
-        return {"uuid": uuid.decode(errors="replace"), "parentUuid": start[1].decode()}
-    return None
 
 
 class Line:
