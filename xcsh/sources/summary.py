@@ -1,5 +1,6 @@
 """What the lists know of one session, worked out from its entries. It is the same for every agent."""
 
+import os
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -78,6 +79,14 @@ def summarise(path: str, entries: Iterator[Record]) -> Summary:
         unfinished=_awaits_a_reply(last),
     )
     return Summary(row, [] if row.unlisted else tally.said, mapping(header.get("bases")))
+
+
+def head_row(path: str, first_entries: Iterator[Record]) -> Row:
+    """What `Source.head` gives for a file of which only the start has been read."""
+    row = summarise(path, first_entries).row
+    return row._replace(
+        messages=UNCOUNTED if row.messages else 0, modified=os.stat(path).st_mtime, unfinished=False
+    )
 
 
 def _awaits_a_reply(last: Record) -> bool:

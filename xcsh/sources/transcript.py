@@ -1,12 +1,15 @@
 """Putting a conversation into pi's form. A source says what happened, and this makes the entries."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from xcsh.fields import Record, integer, mapping, string, text_block
 from xcsh.session.tree import VERSION
 from xcsh.text import iso_time
+
+_PATCHED_FILE = r"(?m)^\*\*\* (?:Add|Update|Delete) File: (.+)"
 
 
 class Tool(NamedTuple):
@@ -51,6 +54,7 @@ class Transcript:
         self.created = 0.0
         self.forked_from = ""
         self.git_branch = ""
+        self.unlisted = False  # it opens by id, but no list or search has it
         self.total: Usage | None = None  # only where the replies' own figures do not add up to it
         self.leaf: str | None = None
         self.entries: dict[str, Record] = {}
@@ -79,6 +83,8 @@ class Transcript:
         optional = {"title": self.title, "parentSession": self.forked_from, "gitBranch": self.git_branch}
         header |= {"cwd": self.cwd, "agent": self._agent}
         header |= {key: value for key, value in optional.items() if value}
+        if self.unlisted:
+            header["unlisted"] = True
         if self._lost_lines:
             header["lostLines"] = self._lost_lines
         yield header | ({"totalUsage": self.total.stored()} if self.total else {})
@@ -183,4 +189,6 @@ def _renamed(arguments: Record, names: dict[str, str]) -> Record:
         ]
     elif "oldText" in ours or "newText" in ours:
         ours["edits"] = [{key: string(ours.pop(key, "")) for key in ("oldText", "newText")}]
+    elif "patch" in ours and (first_file := re.search(_PATCHED_FILE, string(ours["patch"]))):
+        ours.setdefault("path", first_file[1].strip())
     return ours

@@ -13,7 +13,7 @@ from xcsh.sources.claude.history import TOOLS, History
 from xcsh.sources.claude.log import Log
 from xcsh.sources.claude.shortcuts import titles_only, without_bulk, without_output
 from xcsh.sources.source import Found, Launch, Source, files_in, found_file
-from xcsh.sources.summary import UNCOUNTED, Row, summarise
+from xcsh.sources.summary import Row, head_row
 from xcsh.sources.transcript import Transcript
 
 _SUB_AGENT = "agent-"
@@ -73,10 +73,7 @@ class ClaudeSource(Source):
             return super().head(path)
         for record in jsonl.tail(path, name_within, titles_only):
             log.add_note(record)
-        row = summarise(path, _finished(path, log, Transcript("claude", TOOLS))).row
-        return row._replace(
-            messages=UNCOUNTED if row.messages else 0, modified=status.st_mtime, unfinished=False
-        )
+        return head_row(path, _finished(path, log, Transcript("claude", TOOLS)))
 
     def lies_outside(self, path: str, folders: Container[str]) -> bool:
         return jsonl.plainly_outside(path, _PLAIN_CWD, folders, within=1 << 13)
