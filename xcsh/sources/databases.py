@@ -41,6 +41,7 @@ def reading(database: str, tables: Container[str]) -> Iterator[Query]:
     """
     os.stat(database)  # SQLite does not say why it cannot open a file
     import sqlite3  # 4 ms, which those who have no such agent are spared
+    from weakref import WeakSet
 
     def authorise(action: int, table: str | None, *_: str | None) -> int:
         if action == sqlite3.SQLITE_READ and table != "sqlite_master" and table not in tables:
@@ -49,11 +50,11 @@ def reading(database: str, tables: Container[str]) -> Iterator[Query]:
 
     def query(sql: str, *parameters: object) -> Iterator[Record]:
         cursor = connection.execute(sql, parameters)
-        cursors.append(cursor)
+        cursors.add(cursor)
         names = [column for column, *_ in cursor.description]
         return (dict(zip(names, row, strict=True)) for row in cursor)
 
-    cursors: list[sqlite3.Cursor] = []
+    cursors: WeakSet[sqlite3.Cursor] = WeakSet()
     try:
         with closing(sqlite3.connect(_read_only_uri(database), _LOCK_WAIT, uri=True)) as connection:
             connection.text_factory = lambda text: text.decode(errors="replace")

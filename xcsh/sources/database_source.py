@@ -1,0 +1,157 @@
+"""What the sources share whose agent keeps many sessions in one SQLite file."""
+
+import os
+import zlib
+from abc import abstractmethod
+from collections.abc import Container, Iterable, Iterator
+from typing import NamedTuple
+
+from xcsh.errors import NotASessionError, XcshError
+from xcsh.fields import Record, string
+from xcsh.session import prompts
+from xcsh.sources import jsonl
+from xcsh.sources.databases import Address, Query, has_tables, reading, table_names
+from xcsh.sources.source import Found, Source
+from xcsh.sources.summary import UNCOUNTED, Row, summarise
+from xcsh.sources.transcript import Transcript
+
+_ROWS_WATCHED, _FEWEST_ROWS_WATCHED = 5000, 2
+
+
+class Listed(NamedTuple):
+    """A top-level session, as the table of sessions shows it."""
+
+    id: object
+    cwd: str
+    modified: float
+    state: object  # its `repr` changes whenever the session does
+
+
+class Stored(NamedTuple):
+    """A session that is about to be read."""
+
+    transcript: Transcript  # so far, only its header is filled in
+    modified: float
+    steps: Iterator[None]  # each adds one more of the agent's messages to the transcript
+    texts: Iterator[object]  # the JSON that those are made from
+
+    def whole(self) -> Iterator[Record]:
+        for _ in self.steps:
+            pass
+        return self.transcript.finished()
+
+    def head(self, path: str) -> Row:
+        """Reads no further than the first prompt."""
+        entries = self.transcript.entries
+        for _ in self.steps:
+            if entries and prompts.names_a_session(prompts.typed(next(reversed(entries.values())))):
+                break
+        row = summarise(path, self.transcript.finished()).row
+        return row._replace(modified=self.modified, messages=UNCOUNTED if row.messages else 0)
+
+
+class DatabaseSource(Source):
+    tables: tuple[str, ...]  # the only ones that may be read
+    layouts: tuple[set[str], ...]  # the tables by which each version's database is known
+
+    def __init__(self) -> None:
+        self._cwds: dict[str, str] = {}  # by path, of the sessions that were found
+
+    @abstractmethod
+    def databases(self) -> Iterable[str]:
+        """The real paths of the agent's databases."""
+
+    @abstractmethod
+    def listing(self, query: Query, database: str, id_start: str) -> Iterable[Listed]:
+        """At least the sessions whose id, in lower case, starts so."""
+
+    @abstractmethod
+    def stored(self, query: Query, address: Address) -> Stored | None:
+        """None if there is no such session."""
+
+    def find(self, usual_for: str = "", id_start: str = "") -> Iterable[Found]:
+        return [found for database in self.databases() for found in self.found_in(database, id_start)]
+
+    def found_in(self, database: str, id_start: str) -> list[Found]:
+        try:
+            size = os.path.getsize(database)
+            with reading(database, self.tables) as query:
+                listed = self._listed(query, database, id_start.lower())
+        except (FileNotFoundError, NotADirectoryError):
+            return []
+        except (OSError, XcshError) as error:
+            return [self.unreadable(database, error)]
+        found = []
+        for session in listed:
+            path = Address(database, string(session.id)).path
+            self._cwds[path] = session.cwd
+            found.append(Found(self, path, checksum(session.state), session.modified, size // len(listed)))
+        return found
+
+    def unreadable(self, path: str, error: Exception) -> Found:
+        """Stands for a whole store. Reading it raises the cause, which the list then names."""
+        return Found(self, path, checksum(error), 0, 0)
+
+    def _listed(self, query: Query, database: str, id_start: str) -> list[Listed]:
+        if not table_names(query):  # the agent has only just made the file
+            return []
+        listed = self.listing(query, database, id_start.encode(errors="replace").decode())
+        return [session for session in listed if is_usable_id(session.id)]
+
+    def recognises(self, path: str) -> bool:
+        database, session_id = Address.of(path)
+        if not session_id and not database.endswith(".db"):
+            return False
+        return database in self.databases() or any(has_tables(database, tables) for tables in self.layouts)
+
+    def lies_outside(self, path: str, folders: Container[str]) -> bool:
+        return path in self._cwds and self._cwds[path] not in folders
+
+    def entries(self, path: str) -> Iterator[Record]:
+        with reading(Address.of(path).database, self.tables) as query:
+            return self._required(query, path).whole()
+
+    def head(self, path: str, name_within: int = 0) -> Row:
+        address = Address.of(path)
+        with reading(address.database, self.tables) as query:
+            return self._required(query, path).head(address.path)
+
+    def entries_holding(self, path: str, words: list[str]) -> Iterator[Record]:
+        may_hold = jsonl.line_test(words)
+        with reading(Address.of(path).database, self.tables) as query:
+            stored = self._required(query, path)
+            return stored.whole() if any(may_hold(as_bytes(text)) for text in stored.texts) else iter(())
+
+    def _required(self, query: Query, path: str) -> Stored:
+        address = Address.of(path)
+        if not address.id:
+            self._listed(query, address.database, "")  # says why, if the store cannot be read
+            raise XcshError(f"{path} is a database of sessions; name one of them as DATABASE#ID.")
+        if is_usable_id(address.id) and (stored := self.stored(query, address)):
+            return stored
+        raise NotASessionError(f'{address.database} has no session "{address.id}".')
+
+
+def is_usable_id(session_id: object) -> bool:
+    """Whether it can end a path, and cannot be taken for an option. The agents make no other."""
+    text = string(session_id)
+    return text.isprintable() and text[:1] not in ("", "-") and "/" not in text and "#" not in text
+
+
+def rows_watched(sessions: int) -> int:
+    """How many of each session's newest rows a stamp looks at, so that no list reads a whole database."""
+    return max(_ROWS_WATCHED // max(sessions, 1), _FEWEST_ROWS_WATCHED)
+
+
+def checksum(state: object) -> str:
+    return f"{zlib.crc32(repr(state).encode()):x}"
+
+
+def as_bytes(column: object) -> bytes:
+    return column if isinstance(column, bytes) else string(column).encode()
+
+
+def parsed(column: object, transcript: Transcript) -> Record:
+    """The JSON object in a column. One that is damaged is empty, and counts as the next entry's line."""
+    number = len(transcript.entries) + 1
+    return next(jsonl.parsed([as_bytes(column)], on_damage=lambda _: transcript.lose_line(number)), {})
