@@ -10,7 +10,7 @@ import pytest
 from tests.catalog import finding
 from tests.conftest import xcsh, xcsh_json
 from tests.sessions import Builder, call, said
-from tests.sources import claude_store, codex_store
+from tests.sources import claude_store, codex_store, crush_store, opencode_store
 from xcsh.catalog.stores import Stores
 from xcsh.session.context import Context
 from xcsh.sources.registry import AGENTS
@@ -45,6 +45,10 @@ STORES = {
     "omp archive": ("omp", omp_archive),
     "xcsh": ("xcsh", pi_family("xcsh")),
     "claude": ("claude", claude_store.write),
+    "opencode files": ("opencode", opencode_store.writer("json")),
+    "opencode 1": ("opencode", opencode_store.writer(1)),
+    "opencode 2": ("opencode", opencode_store.writer(2)),
+    "crush": ("crush", crush_store.write),
 }
 TURN = ("count the carts", "wc -l ledger.csv", "12 in the outbox", "There are twelve.")
 

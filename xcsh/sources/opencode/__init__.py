@@ -1,0 +1,77 @@
+"""opencode: its databases, and the JSON files that it kept before them, as one list."""
+
+import os
+from collections.abc import Iterable, Iterator
+
+from xcsh import files, paths
+from xcsh.fields import Record
+from xcsh.sources.database_source import DatabaseSource, Listed, Stored, rows_watched
+from xcsh.sources.databases import Address, Query
+from xcsh.sources.opencode import storage, tables
+from xcsh.sources.source import Found, Launch, found_file
+from xcsh.sources.summary import Row
+
+_USUAL_DATABASE = "opencode.db"
+
+
+def data_folder() -> str:
+    return os.path.join(os.environ.get("XDG_DATA_HOME") or paths.home(".local/share"), "opencode")
+
+
+def current_database() -> str:
+    """The one that opencode would open now."""
+    return os.path.realpath(os.path.join(data_folder(), os.environ.get("OPENCODE_DB") or _USUAL_DATABASE))
+
+
+class OpencodeSource(DatabaseSource):
+    agents = ("opencode",)
+    command = ("opencode", "--session", "{id}")
+    tables = tables.READABLE
+    layouts = ({"session", "message", "part"}, {"session_v2", "session_message"})
+
+    def databases(self) -> Iterable[str]:
+        """Each release channel has its own."""
+        folder = data_folder()
+        names = [name for name in files.names_in(folder) if name.startswith("opencode")]
+        others = [os.path.realpath(f"{folder}/{name}") for name in sorted(names) if name.endswith(".db")]
+        return dict.fromkeys([current_database(), *others])
+
+    def listing(self, query: Query, database: str, id_start: str) -> Iterable[Listed]:
+        return tables.listing(query, database, id_start)
+
+    def stored(self, query: Query, address: Address) -> Stored | None:
+        return tables.stored(query, address)
+
+    def find(self, usual_for: str = "", id_start: str = "") -> Iterable[Found]:
+        """One copy of each session: the one that was used last, and a database's before a file."""
+        by_id: dict[str, Found] = {}
+        for found in sorted(super().find(usual_for, id_start), key=lambda found: -found.modified):
+            by_id.setdefault(found.path.rpartition("#")[2], found)
+        in_files = dict(storage.session_files(f"{data_folder()}/storage"))
+        watched = rows_watched(len(in_files) * storage.COST_IN_ROWS)
+        for path in sorted(in_files, key=lambda path: -in_files[path].st_mtime):
+            session_id = storage.id_of(path)
+            if session_id not in by_id and session_id.lower().startswith(id_start.lower()):
+                stamp = storage.messages_stamp(path, watched)
+                by_id[session_id] = found_file(self, path, in_files[path], stamp)
+        return by_id.values()
+
+    def recognises(self, path: str) -> bool:
+        return storage.is_session_file(path) or super().recognises(path)
+
+    def entries(self, path: str) -> Iterator[Record]:
+        return storage.stored(path).whole() if storage.is_session_file(path) else super().entries(path)
+
+    def head(self, path: str, name_within: int = 0) -> Row:
+        return storage.stored(path).head(path) if storage.is_session_file(path) else super().head(path)
+
+    def entries_holding(self, path: str, words: list[str]) -> Iterator[Record]:
+        return self.entries(path) if storage.is_session_file(path) else super().entries_holding(path, words)
+
+    def launches(self, row: Row, configured: dict[str, list[str]]) -> list[Launch]:
+        """opencode looks in one database only, so it is told of any other."""
+        launches = super().launches(row, configured)
+        database, session_id = Address.of(row.path)
+        if not session_id or database == current_database():
+            return launches
+        return [launch._replace(environment=(("OPENCODE_DB", database),)) for launch in launches]
