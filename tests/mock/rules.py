@@ -8,17 +8,24 @@ import json
 import re
 
 from .anthropic_rules import check_anthropic
+from .gemini import check_gemini
 from .openai_rules import check_chat, check_responses
 
 APIS = ANTHROPIC, CHAT, RESPONSES = "anthropic-messages", "openai-completions", "openai-responses"
+GEMINI = "gemini"  # only another agent speaks it
 
 
 def violations(api, body):
     """Every reason for which `api` would refuse `body`; empty if it is acceptable."""
-    rules = {ANTHROPIC: check_anthropic, CHAT: check_chat, RESPONSES: check_responses}[api]
+    checks = {
+        ANTHROPIC: (_common, check_anthropic),
+        CHAT: (_common, check_chat),
+        RESPONSES: (_common, check_responses),
+        GEMINI: (check_gemini,),
+    }
     found = []
     try:
-        for check in (_common, rules):
+        for check in checks[api]:
             for problem in check(body):
                 found.append(problem)
     except (AttributeError, LookupError, TypeError) as error:

@@ -9,9 +9,11 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler
 
 from . import streams
-from .rules import ANTHROPIC, CHAT, RESPONSES, violations
+from .histories import history_violations
+from .rules import ANTHROPIC, CHAT, GEMINI, RESPONSES, violations
 
 _ROUTES = {"/v1/messages": ANTHROPIC, "/v1/chat/completions": CHAT, "/v1/responses": RESPONSES}
+_KEY_HEADERS = {ANTHROPIC: "x-api-key", GEMINI: "x-goog-api-key"}
 
 
 @dataclass
@@ -37,10 +39,15 @@ class Request:
 
 
 class MockServer:
-    """Serves while used as a context manager. With `key=None` it asks for no key, like a local server."""
+    """Serves while used as a context manager. With `key=None` it asks for no key, like a local server.
 
-    def __init__(self, key="test-key-0123456789"):
+    With `for_other_agent` it checks only the conversation, and keeps the script from requests for a title.
+    """
+
+    def __init__(self, key="test-key-0123456789", for_other_agent=False):
         self.key = key
+        self.violations = history_violations if for_other_agent else violations
+        self._for_other_agent = for_other_agent
         self.models = ["mock-model", "mock-other"]
         self.script = []
         self.requests = []  # refused ones too
@@ -85,7 +92,8 @@ class MockServer:
         # One step, so that a test that has seen the request can release it.
         with self._lock:
             self._accepted += 1
-            reply = self.script.pop(0) if self.script else Reply(f"ack {self._accepted}")
+            is_aside = self._for_other_agent and not request.body.get("tools")
+            reply = self.script.pop(0) if self.script and not is_aside else Reply(f"ack {self._accepted}")
             released = threading.Event()
             if reply.hold:
                 self._holds.append(released)
@@ -124,7 +132,8 @@ class _Handler(BaseHTTPRequestHandler):
             self._send_json(200, _listing(api, self.mock.models))
 
     def do_POST(self):
-        api = _ROUTES.get(self.path.partition("?")[0])
+        path = self.path.partition("?")[0]
+        api = GEMINI if path.endswith(":streamGenerateContent") else _ROUTES.get(path)
         try:
             body = json.loads(self.rfile.read(int(self.headers.get("content-length", 0))).decode())
         except ValueError:
@@ -134,7 +143,7 @@ class _Handler(BaseHTTPRequestHandler):
             self._refuse(request, CHAT, 404, f"no such endpoint: POST {self.path}")
         elif problem := self._header_problem(api):
             self._refuse(request, api, *problem)
-        elif found := ["the body is not valid JSON"] if body is None else violations(api, body):
+        elif found := ["the body is not valid JSON"] if body is None else self.mock.violations(api, body):
             self._refuse(request, api, 400, "; ".join(found))
         else:
             reply, released = self.mock._accept(request)
@@ -148,7 +157,8 @@ class _Handler(BaseHTTPRequestHandler):
     def _header_problem(self, api):
         key = self.mock.key
         bearer = self.headers["authorization"] == f"Bearer {key}"
-        if key and not (bearer or (api == ANTHROPIC and self.headers["x-api-key"] == key)):
+        in_own_header = api in _KEY_HEADERS and self.headers[_KEY_HEADERS[api]] == key
+        if key and not (bearer or in_own_header):
             return 401, "invalid x-api-key" if api == ANTHROPIC else "Incorrect API key provided"
         if api == ANTHROPIC and "anthropic-version" not in self.headers:
             return 400, "anthropic-version: header is required"

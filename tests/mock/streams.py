@@ -3,9 +3,10 @@
 import json
 import secrets
 
+from . import gemini
 from .anthropic_rules import signature
 from .openai_rules import encrypted_content
-from .rules import ANTHROPIC, CHAT, RESPONSES
+from .rules import ANTHROPIC, CHAT, GEMINI, RESPONSES
 
 # Markers among the events: the points at which the server may hold, fail or cut a stream.
 AFTER_TEXT, BEFORE_END = object(), object()
@@ -50,7 +51,9 @@ def error_event(api, message):
 
 
 def events(api, body, reply):
-    return {ANTHROPIC: _anthropic, CHAT: _chat, RESPONSES: _responses}[api](body, reply)
+    return {ANTHROPIC: _anthropic, CHAT: _chat, RESPONSES: _responses, GEMINI: gemini.events}[api](
+        body, reply
+    )
 
 
 def _new_id(prefix):

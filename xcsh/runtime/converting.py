@@ -18,6 +18,7 @@ from xcsh.session import blobs
 from xcsh.session.context import Context
 from xcsh.session.tree import Session
 from xcsh.sources import writers
+from xcsh.sources.source import Source
 from xcsh.sources.summary import Row, summarise
 from xcsh.sources.writers.conversation import Call, Conversation, Turn
 from xcsh.text import count
@@ -34,7 +35,7 @@ class Converted(NamedTuple):
 def convert(stores: Stores, row: Row, agent: str, settings: Settings) -> Converted:
     """The session of `agent` that holds this conversation. It is made unless there is one already."""
     if row.agent == agent:
-        return Converted(row, [], is_new=False)
+        return Converted(_whole_row(stores, stores.source_of(row), row.path), [], is_new=False)
     session = stores.load(row)
     context = Context(session)
     stored = [blobs.with_images(message, session) for message in context.messages()]
@@ -92,8 +93,12 @@ def _stored(agent: str, session_id: str) -> Row | None:
     stores = Stores()  # whatever folder the source was read from, the agent looks in its own store
     source = stores.source_of(Row("", agent=agent))
     named_alike = (found for found in source.find(id_start=session_id) if session_id[:8] in found.path)
-    rows = (summarise(found.path, source.skim(found.path)).row for found in named_alike)
-    return next((names.with_given_name(stores, row) for row in rows if row.id == session_id), None)
+    rows = (_whole_row(stores, source, found.path) for found in named_alike)
+    return next((row for row in rows if row.id == session_id), None)
+
+
+def _whole_row(stores: Stores, source: Source, path: str) -> Row:
+    return names.with_given_name(stores, summarise(path, source.skim(path)).row)
 
 
 def _left_out(session: Session, context: Context, messages: list[Record], turns: list[Turn]) -> list[str]:

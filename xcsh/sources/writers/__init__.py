@@ -9,6 +9,8 @@ from xcsh.sources.writers.conversation import Writer
 _CLASSES = {
     "pi": "PiWriter",
     "omp": "OmpWriter",
+    "claude": "ClaudeWriter",
+    "codex": "CodexWriter",
 }
 AGENTS = tuple(_CLASSES)
 

@@ -6,6 +6,8 @@ from xcsh.fields import Record
 
 # No model of the new agent wrote the replies, and none should be chosen because they name it.
 PROVIDER, MODEL = "xcsh", "converted"
+# Goes before a prompt that the new agent would take for a command, or for text of its own.
+LEAD_IN = "The user wrote:\n"
 
 
 class Call(NamedTuple):
