@@ -173,7 +173,12 @@ def test_a_rollback_leaves_the_undone_turns_on_a_branch(turns, left):
 
 
 def compacted(rollout, *kept, summary="so far"):
-    history = [message("developer", "rules"), *kept, message("user", PREAMBLE + summary)]
+    history = [
+        message("developer", "rules"),
+        {"type": "ghost_snapshot"},
+        *kept,
+        message("user", PREAMBLE + summary),
+    ]
     return rollout.add("compacted", {"message": PREAMBLE + summary, "replacement_history": history})
 
 

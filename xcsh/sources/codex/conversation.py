@@ -161,7 +161,7 @@ class Conversation:
         said = [item for item in records(replacement) if _is_said(item, summary)]
         if summary.startswith(items.SUMMARY_PREAMBLE):
             summary = summary.partition("\n")[2]
-        if not summary and any("encrypted_content" in item for item in said):
+        if not summary and any("encrypted_content" in item for item in records(replacement)):
             return  # only the provider can read its summary, so the turns themselves have to stand for it
         self._end_turn()
         before = self._in_context()
@@ -200,8 +200,8 @@ class Conversation:
 
 
 def _is_said(item: Record, summary: str) -> bool:
-    """Whether an item is more than instructions or the summary itself."""
-    if item.get("type") != "message" or item.get("role") == "assistant":
+    """Whether an item is more than instructions, bookkeeping or the summary itself."""
+    if "call_id" in item or item.get("role") == "assistant":
         return True
     own = items.typed(item)
     return item.get("role") == "user" and bool(own) and own != texts(summary)
