@@ -10,7 +10,15 @@ import pytest
 from tests.catalog import finding
 from tests.conftest import xcsh, xcsh_json
 from tests.sessions import Builder, call, said
-from tests.sources import claude_store, codex_store, crush_store, opencode_store
+from tests.sources import (
+    claude_store,
+    codex_store,
+    copilot_store,
+    crush_store,
+    gemini_store,
+    opencode_store,
+    qwen_store,
+)
 from xcsh.catalog.stores import Stores
 from xcsh.session.context import Context
 from xcsh.sources.registry import AGENTS
@@ -49,6 +57,10 @@ STORES = {
     "opencode 1": ("opencode", opencode_store.writer(1)),
     "opencode 2": ("opencode", opencode_store.writer(2)),
     "crush": ("crush", crush_store.write),
+    "gemini": ("gemini", gemini_store.write),
+    "gemini json": ("gemini", gemini_store.write_object),
+    "copilot": ("copilot", copilot_store.write),
+    "qwen": ("qwen", qwen_store.write),
 }
 TURN = ("count the carts", "wc -l ledger.csv", "12 in the outbox", "There are twelve.")
 

@@ -1,0 +1,62 @@
+"""Copilot CLI: a folder for each session, with its events and a `workspace.yaml`; formerly one file."""
+
+import os
+import stat
+from collections.abc import Container, Iterator
+
+from xcsh import files, paths
+from xcsh.fields import Record, mapping
+from xcsh.session.records import LINE_LIMIT
+from xcsh.sources import jsonl
+from xcsh.sources.copilot import workspace
+from xcsh.sources.copilot.events import Events, without_bulk
+from xcsh.sources.source import Found, Source, found_file
+from xcsh.sources.summary import Row, head_row
+
+
+class CopilotSource(Source):
+    agents = ("copilot",)
+    command = ("copilot", "--resume={id}")
+
+    def find(self, usual_for: str = "", id_start: str = "") -> Iterator[Found]:
+        root = os.path.join(os.environ.get("COPILOT_HOME") or paths.home(".copilot"), "session-state")
+        names = set(files.names_in(root))
+        root = os.path.realpath(root) if names else root
+        for name in names:
+            has_moved = name.endswith(".jsonl") and os.path.exists(
+                f"{root}/{name.removesuffix('.jsonl')}/{workspace.EVENTS}"
+            )
+            if has_moved or not name.lower().startswith(id_start.lower()):
+                continue
+            path = f"{root}/{name}" if name.endswith(".jsonl") else f"{root}/{name}/{workspace.EVENTS}"
+            try:
+                status = os.stat(path)
+            except OSError:  # a session in which nothing was said has no events
+                continue
+            if stat.S_ISREG(status.st_mode):
+                yield found_file(self, path, status, also=workspace.stamp(path))
+
+    def recognises(self, path: str) -> bool:
+        first = jsonl.first_record(path)
+        return first.get("type") == "session.start" and "sessionId" in mapping(first.get("data"))
+
+    def entries(self, path: str) -> Iterator[Record]:
+        events = Events(path)
+        for event in jsonl.read(path, without_bulk, events.lose_line):
+            events.take(event)
+        return events.finished()
+
+    def entries_holding(self, path: str, words: list[str]) -> Iterator[Record]:
+        return self.entries(path) if jsonl.may_hold(path, words) else iter(())
+
+    def head(self, path: str, name_within: int = 0) -> Row:
+        events = Events(path)
+        for event in jsonl.glance(path, without_bulk, LINE_LIMIT):
+            events.take(event)
+            if events.entries and event.get("type") == "assistant.message":
+                break
+        return head_row(path, events.finished())
+
+    def lies_outside(self, path: str, folders: Container[str]) -> bool:
+        cwd = workspace.read(path).cwd
+        return bool(cwd) and cwd not in folders
