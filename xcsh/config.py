@@ -13,6 +13,7 @@ class Settings:
         self.model = ""
         self.thinking = "medium"
         self.enter = "resume"
+        self.agents: list[str] = []  # none named means all
         self.handoff: dict[str, list[str]] = {}
         self.keys: dict[str, list[str]] = {}
 
@@ -20,6 +21,8 @@ class Settings:
 def load(agents: Collection[str]) -> Settings:
     """`agents` are the names that a setting may give."""
     settings = Settings()
+    if not paths.may_exist("config", "config.toml"):
+        return settings
     path = paths.user_dir("config", "config.toml")
     try:
         text = files.read_text(path)
@@ -44,8 +47,14 @@ def _checked(key: str, value: object, agents: Collection[str]) -> object:
         if value not in choices:
             raise ValueError(f"{key} must be one of {', '.join(choices)}")
         return value
+    if key == "agents":
+        if not (isinstance(value, list) and value and all(str(agent) in agents for agent in value)):
+            raise ValueError(f"agents must be a list of some of {', '.join(agents)}")
+        return value
     if key not in ("handoff", "keys"):
-        raise ValueError(f"{key} is not a setting; there are model, thinking, enter, [handoff] and [keys]")
+        raise ValueError(
+            f"{key} is not a setting; there are model, thinking, enter, agents, [handoff] and [keys]"
+        )
     if not isinstance(value, dict):
         raise ValueError(f"{key} must be a table, [{key}]")
     if key == "handoff":

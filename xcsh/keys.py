@@ -15,6 +15,7 @@ ACTIONS: dict[str, tuple[str, tuple[str, ...], str]] = {
     "redraw": ("all", ("ctrl l", "meta l"), "draw the screen again"),
     "scope": ("picker", ("tab",), "this project, or all"),
     "open": ("picker", ("ctrl o",), "open in the agent that owns it"),
+    "carry": ("picker", ("meta o",), "carry on a copy in another agent"),
     "rename": ("picker", ("ctrl r",), "name the session"),
     "pin": ("picker", ("ctrl t",), "pin or unpin"),
     "delete": ("picker", ("delete", "meta k"), "move to the trash"),

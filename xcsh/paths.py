@@ -2,6 +2,8 @@
 
 import os
 
+_NAMES = {"config": "xcsh", "state": "xcsh-sessions"}
+
 
 def home(*parts: str) -> str:
     return os.path.join(os.path.expanduser("~"), *parts)
@@ -53,6 +55,13 @@ def user_dir(kind: str, *parts: str) -> str:
             if each == kind and parts and parts[0] in unmoved:
                 folder = old
     return os.path.join(folder, *parts)
+
+
+def may_exist(kind: str, name: str) -> bool:
+    """False only if `user_dir` would name no file. Loading platformdirs adds half to a completion's time."""
+    usual = {"config": ".config", "state": ".local/state"}[kind]
+    bases = (os.environ.get(f"XDG_{kind.upper()}_HOME", ""), home(usual), home("Library/Application Support"))
+    return any(os.path.exists(f"{base}/{_NAMES[kind]}/{name}") for base in bases)
 
 
 def upgraded(path: str) -> str:

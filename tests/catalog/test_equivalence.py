@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from tests.catalog import finding
 from tests.sessions import Builder, call, records_of, stored
-from xcsh.catalog import index, names, ranking, typos
+from xcsh.catalog import index, ranking, typos
 from xcsh.catalog.scopes import EVERYWHERE
 from xcsh.catalog.sessions import Catalog
 from xcsh.catalog.stores import Stores
@@ -144,7 +144,7 @@ def change(builders, kind, which, sentence):
             "".join(json.dumps(r, sort_keys=True) + "\n" for r in records_of(builder.path))
         )
     elif kind == "rename":
-        names.rename(Stores(), Stores().row_at(str(builder.path)), f"name {sentence}")
+        Stores().rename(Stores().row_at(str(builder.path)), f"name {sentence}")
     elif kind == "replace":
         builder.path.unlink()
         builder.entries, builder.leaf = builder.entries[:2], builder.entries[1]["id"]

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from tests.sessions import said, text
-from xcsh.catalog import names
 from xcsh.catalog.stores import Stores
 from xcsh.session.context import Context
 from xcsh.session.writer import Writer
@@ -54,4 +53,4 @@ def snapshot(folder):
 
 
 def rename_file(path, name):
-    names.rename(Stores(), Stores().row_at(path), name)
+    Stores().rename(Stores().row_at(path), name)

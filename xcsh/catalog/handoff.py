@@ -10,6 +10,7 @@ from xcsh.catalog.stores import Stores
 from xcsh.errors import LockedError, XcshError
 from xcsh.session import locks, strays
 from xcsh.sources.summary import Row
+from xcsh.text import one_line
 
 
 class HandOff:
@@ -25,26 +26,41 @@ class HandOff:
             raise XcshError(f"{row.agent} cannot open {row.path} as it is; xcsh -r continues it in a copy.")
         runnable = [(launch, program) for launch in launches if (program := _which(launch.command[0]))]
         if not runnable:
-            name = launches[0].command[0]
-            missing = f"no {name} other than this one" if name == "xcsh" else f"no {name}"
-            advice = f"install it, or set handoff.{row.agent} in config.toml"
-            raise XcshError(f"Cannot hand off: {missing} is on PATH; {advice}.")
+            raise not_installed(row.agent, launches[0].command[0])
         launch, self.program = runnable[0]
         self.arguments = launch.arguments_for(row)
         self.environment = dict(launch.environment)
         self.cwd = row.cwd if paths.can_enter(row.cwd) else ""
+        self.notes: list[str] = []  # for the user, before the agent takes the terminal
+        if not self.cwd:
+            self.notes.append(
+                f"The session's folder is {'gone' if row.cwd else 'not known'}; opening it here."
+            )
         if not is_live and stores.can_write(row):
             strays.gather(row.path)
 
     def execute(self) -> NoReturn:
         if self.cwd:
             os.chdir(self.cwd)
-        else:
-            print("The session's folder is gone; opening it here.", file=sys.stderr, flush=True)
+        for note in self.notes:
+            print(one_line(note), file=sys.stderr, flush=True)
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and exec would pass that on
         # Should a wrapper script lead back to this program, it finds its own process id there and stops.
         ours = {"PWD": paths.cwd(), "XCSH_HANDOFF": str(os.getpid())}
         os.execve(self.program, self.arguments, os.environ | self.environment | ours)
+
+
+def program_for(stores: Stores, agent: str, configured: dict[str, list[str]]) -> str:
+    """The name of the program that would be given this agent's sessions, or "" if none is installed."""
+    commands = stores.source_for(agent).commands(agent, configured)
+    return next((os.path.basename(command[0]) for command in commands if _which(command[0])), "")
+
+
+def not_installed(agent: str, name: str) -> XcshError:
+    missing = f"no {name} other than this one" if name == "xcsh" else f"no {name}"
+    return XcshError(
+        f"Cannot hand off: {missing} is on PATH; install it, or set handoff.{agent} in config.toml."
+    )
 
 
 def _which(name: str) -> str:

@@ -1,17 +1,17 @@
-"""Naming a session: in its own file where xcsh may write to that, and otherwise in a file of ours."""
+"""The names that xcsh keeps for the sessions that it may not write to."""
 
 import os
 
 from xcsh import files, paths
-from xcsh.catalog.stores import Stores
 from xcsh.errors import XcshError
 from xcsh.session import records
-from xcsh.sources.summary import Row
 from xcsh.text import fold, one_line
+
+_NAME = "session-names.json"
 
 
 def _file() -> str:
-    return paths.user_dir("state", "session-names.json")
+    return paths.user_dir("state", _NAME)
 
 
 def key(session_id: str) -> str:
@@ -31,26 +31,11 @@ def _read() -> dict[str, str]:
 def load() -> dict[str, str]:
     """The names that xcsh keeps, by the `key` of each session's id."""
     try:
-        return _read()
+        return _read() if paths.may_exist("state", _NAME) else {}
     except (OSError, XcshError):
         return {}
 
 
-def with_given_name(stores: Stores, row: Row) -> Row:
-    """For a row that does not come from the cache, which has these names already."""
-    if stores.can_write(row):
-        return row
-    return row._replace(title=load().get(key(row.id), row.title))
-
-
-def rename(stores: Stores, row: Row, name: str) -> None:
-    from xcsh.session import titles  # it brings the whole writer, which no list needs
-    from xcsh.session.writer import Writer
-
-    if stores.can_write(row):
-        with Writer(stores.load(row), os.path.dirname(row.path)) as writer:
-            titles.rename(writer, name)
-        return
-    name = titles.checked_name(name)
+def give(session_id: str, name: str) -> None:
     with files.FolderLock(os.path.dirname(_file())):
-        files.publish(_file(), [records.encode(_read() | {key(row.id): name})], replace=True)
+        files.publish(_file(), [records.encode(_read() | {key(session_id): name})], replace=True)

@@ -1,7 +1,7 @@
 """The newest sessions, from the start of their files alone. It needs no cache."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import islice, takewhile
 
 from xcsh.catalog.scopes import EVERYWHERE, Project, Scope
 from xcsh.catalog.stores import Stores
@@ -18,11 +18,25 @@ _ID_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789
 
 def recent(stores: Stores, scope: Scope, name_within: int = WHOLE_FILE) -> Iterator[Row]:
     """The sessions that a list shows, newest mtime first."""
-    return _listed(heads(_newest_first(stores.find()), scope, name_within))
+    return (
+        row for row in _narrowed(stores, _newest_first(stores.find()), scope, name_within) if not row.unlisted
+    )
 
 
-def _listed(rows: Iterator[Row]) -> Iterator[Row]:
-    return (row for row in rows if not row.unlisted)
+def newest_own_and_other(stores: Stores, project: Project) -> tuple[Row | None, Row | None]:
+    """The newest session that xcsh can write to, and the newest of the rest if that is newer still."""
+    found = _newest_first(stores.find())
+    writable = (session for session in found if session.source.can_write(session.path))
+    own = next(_narrowed(stores, writable, project, 0), None)
+    before_it = takewhile(lambda session: not own or session.path != own.path, found)
+    newer = (session for session in before_it if not session.source.can_write(session.path))
+    return own, next((row for row in _narrowed(stores, newer, project, 0) if not row.unlisted), None)
+
+
+def _narrowed(stores: Stores, found: Iterable[Found], scope: Scope, name_within: int) -> Iterator[Row]:
+    return (
+        stores.with_given_name(row) for row in heads(found, scope, name_within) if stores.lists(row.agent)
+    )
 
 
 def _newest_first(found: Iterable[Found]) -> list[Found]:
@@ -47,7 +61,9 @@ def by_id(stores: Stores, project: Project, start: str, name_within: int = 0) ->
     It is quick because it opens few files, and so misses one that is in another project's folder, or
     that is named after another id.
     """
-    return _starting(heads(_newest_first(stores.find(project.cwd, start)), project, name_within), start)
+    return _starting(
+        _narrowed(stores, _newest_first(stores.find(project.cwd, start)), project, name_within), start
+    )
 
 
 def completions(stores: Stores, project: Project, start: str, *, named: bool = True) -> list[tuple[str, str]]:
@@ -56,8 +72,8 @@ def completions(stores: Stores, project: Project, start: str, *, named: bool = T
     if offers := _offers(by_id(stores, project, start, name_within)):
         return offers
     found = _newest_first(stores.find(id_start=start))
-    misfiled = _offers(_starting(heads(found[:_MISFILED_AMONG], project, name_within), start))
-    return misfiled or _offers(_starting(heads(found, EVERYWHERE, name_within), start))
+    misfiled = _offers(_starting(_narrowed(stores, found[:_MISFILED_AMONG], project, name_within), start))
+    return misfiled or _offers(_starting(_narrowed(stores, found, EVERYWHERE, name_within), start))
 
 
 def _starting(rows: Iterator[Row], start: str) -> Iterator[Row]:
@@ -65,5 +81,7 @@ def _starting(rows: Iterator[Row], start: str) -> Iterator[Row]:
 
 
 def _offers(rows: Iterator[Row]) -> list[tuple[str, str]]:
-    safe_in_a_shell = islice((row for row in _listed(rows) if not row.id.strip(_ID_CHARACTERS)), _OFFERS)
+    safe_in_a_shell = islice(
+        (row for row in rows if not row.unlisted and not row.id.strip(_ID_CHARACTERS)), _OFFERS
+    )
     return [(row.id, f"{first_line(row.name, 40)} ({age(row.modified)})") for row in safe_in_a_shell]

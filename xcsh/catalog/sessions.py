@@ -119,6 +119,8 @@ class Catalog:
         conditions = []
         if self._refresh and self._refresh.hidden:
             conditions.append(Condition(f"number NOT IN ({number_list(self._refresh.hidden)})"))
+        if agents := self.stores.agents:
+            conditions.append(Condition(f"agent IN ('', {placeholders(agents)})", agents))
         if scope is not EVERYWHERE:
             conditions.append(in_folders(self.folders(), scope.__contains__))
         return conditions

@@ -1,9 +1,10 @@
 """All the sources that are in use, as one."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from xcsh import paths
+from xcsh.catalog import names
 from xcsh.errors import UsageError, XcshError
 from xcsh.session.tree import Session
 from xcsh.sources.pi import PiSource
@@ -13,9 +14,10 @@ from xcsh.sources.summary import Row
 
 
 class Stores:
-    """Every agent's store, or the one flat folder that replaces them all."""
+    """Every agent's store, or the one flat folder that replaces them all. `agents` narrows them."""
 
-    def __init__(self, session_dir: str = "") -> None:
+    def __init__(self, session_dir: str = "", agents: Collection[str] = ()) -> None:
+        self.agents = tuple(agents)
         self.session_dir = session_dir and paths.absolute(session_dir)
         if os.path.isfile(self.session_dir):
             raise UsageError(f"--session-dir needs a folder, and {session_dir} is a file.")
@@ -24,7 +26,11 @@ class Stores:
 
     def find(self, usual_for: str = "", id_start: str = "") -> Iterator[Found]:
         for source in [self.own] if self.session_dir else self._sources:
-            yield from source.find(usual_for, id_start)
+            if any(map(self.lists, source.agents)):
+                yield from source.find(usual_for, id_start)
+
+    def lists(self, agent: str) -> bool:
+        return not self.agents or agent in self.agents
 
     def row_at(self, path: str, name_within: int = WHOLE_FILE) -> Row:
         """The head of the session at a path, in a store or not. Our own source says why there is none."""
@@ -32,10 +38,37 @@ class Stores:
         return source.head(path, name_within)
 
     def source_of(self, row: Row) -> Source:
-        return next(source for source in self._sources if row.agent in source.agents)
+        return self.source_for(row.agent)
+
+    def source_for(self, agent: str) -> Source:
+        return next(source for source in self._sources if agent in source.agents)
+
+    def is_foreign(self, row: Row) -> bool:
+        """Whether the session is in another format than ours, so that its own agent is to continue it."""
+        return self.source_of(row) is not self.own
 
     def load(self, row: Row) -> Session:
-        return self.source_of(row).load(row)
+        session = self.source_of(row).load(row)
+        session.given_name = self._given_name(row)
+        return session
+
+    def with_given_name(self, row: Row) -> Row:
+        """For a row that does not come from the cache, which has these names already."""
+        return row._replace(title=self._given_name(row) or row.title)
+
+    def _given_name(self, row: Row) -> str:
+        return "" if self.can_write(row) else names.load().get(names.key(row.id), "")
+
+    def rename(self, row: Row, name: str) -> None:
+        """In the session's own file, where xcsh may write to that."""
+        from xcsh.session import titles  # these two bring the locks and the copying, which no list needs
+        from xcsh.session.writer import Writer
+
+        if self.can_write(row):
+            with Writer(self.load(row), os.path.dirname(row.path)) as writer:
+                titles.rename(writer, name)
+        else:
+            names.give(row.id, titles.checked_name(name))
 
     def can_write(self, row: Row) -> bool:
         return self.source_of(row).can_write(row.path)
@@ -43,5 +76,5 @@ class Stores:
     def require_writable(self, row: Row, verb: str) -> None:
         if not self.can_write(row):
             raise XcshError(
-                f"xcsh only reads {row.path}, which is {row.agent}'s own, and will not {verb} it."
+                f"xcsh only reads this session of {row.agent}'s, and will not {verb} it: {row.path}"
             )

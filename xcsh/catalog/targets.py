@@ -1,7 +1,9 @@
 """From what the user typed to the sessions that it can mean. Every command that takes a TARGET asks here."""
 
+import os
+
 from xcsh import paths
-from xcsh.catalog import names, recent
+from xcsh.catalog import recent
 from xcsh.catalog.scopes import Project
 from xcsh.catalog.stores import Stores
 from xcsh.errors import NotASessionError, UsageError, XcshError, describe
@@ -41,6 +43,16 @@ def resolve(stores: Stores, project: Project, target: str) -> list[Row]:
     raise failure
 
 
+def to_import(stores: Stores, project: Project, file: str) -> Row:
+    """A file of any name; or else what the words mean as a target, since some sessions have no file."""
+    if os.path.lexists(paths.absolute(file)) or looks_like_a_path(file):
+        return stores.row_at(paths.absolute(file))
+    first, *others = resolve(stores, project, file)
+    if others:
+        raise XcshError(f'Session "{file}" is ambiguous; give its path, or more of its id.')
+    return first
+
+
 def looks_like_a_path(target: str) -> bool:
     return (
         "/" in target
@@ -62,7 +74,7 @@ def _ready(stores: Stores, row: Row) -> Row:
     """Do for one session what a refresh of the cache does for all."""
     if stores.can_write(row) and stores.own.in_project_folder(row.path):
         strays.gather(row.path)
-    return names.with_given_name(stores, row)
+    return stores.with_given_name(row)
 
 
 def among(rows: list[Row], target: str) -> list[Row]:

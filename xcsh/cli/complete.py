@@ -4,7 +4,7 @@ Each line is a word, and for zsh and fish a tab and a description.
 `:files` or `:dirs` alone asks the shell for those.
 """
 
-from xcsh import paths
+from xcsh import config, paths
 from xcsh.cli import grammar
 from xcsh.errors import XcshError
 from xcsh.runtime.options import Options
@@ -45,8 +45,10 @@ def _offers(before: list[str], current: str, *, named: bool) -> list[tuple[str, 
         from xcsh.catalog.recent import completions
         from xcsh.catalog.scopes import Project
         from xcsh.catalog.stores import Stores
+        from xcsh.sources.registry import AGENTS
 
-        return completions(Stores(options.session_dir), Project(paths.cwd()), current, named=named)
+        stores = Stores(options.session_dir, config.load(AGENTS).agents)
+        return completions(stores, Project(paths.cwd()), current, named=named)
     if wanted in ("TARGET", "FILE", "DIR", "OLD", "NEW"):
         return ":files" if wanted in ("TARGET", "FILE") else ":dirs"
     offers = [(word, "") for word in grammar.CHOICES.get(wanted, ())]

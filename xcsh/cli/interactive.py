@@ -10,11 +10,11 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from xcsh import config, terminal
-from xcsh.catalog.handoff import HandOff
 from xcsh.catalog.recent import recent
 from xcsh.cli import printing
 from xcsh.cli.front_ends import front_end
 from xcsh.errors import XcshError
+from xcsh.runtime.carrying import carrying_on
 from xcsh.runtime.front_end import FrontEnd
 from xcsh.runtime.options import Options
 from xcsh.runtime.picking import NothingChosenError, Picking
@@ -30,16 +30,20 @@ def run_pick(options: Options) -> int:
     if options.command == "pick":
         terminal.borrow_for_input()
     with front_end(options, settings, sys.stderr) as host:
-        picking = Picking(host, stores, printing.here(), options.command)
+        picking = Picking(host, stores, printing.here(), settings, options.command)
         choice = (
             picking.by_target(options.words[0])
             if options.words
             else picking.from_list(everywhere=options.all)
         )
-    if options.command == "open" or choice.hands_off:
-        HandOff(stores, choice.row, settings.handoff).execute()
-    printing.print_path(choice.row.path)
-    return 0
+    if options.command == "pick":
+        printing.print_path(choice.row.path)
+        return 0
+    in_agent = choice.in_agent or options.in_agent
+    if stores.is_foreign(choice.row) and not in_agent and host.can_ask:
+        options.resume = choice.row.path  # which hands it off too, but else opens it for reading
+        return run_session(options)
+    return carrying_on(stores, choice.row, in_agent, settings).execute()
 
 
 run_open = run_pick

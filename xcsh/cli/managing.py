@@ -1,7 +1,7 @@
 """The commands that change what is stored: import, rename, pin, rm, restore and move."""
 
 from xcsh import paths
-from xcsh.catalog import names, pins, relink, targets, trash
+from xcsh.catalog import pins, relink, targets, trash
 from xcsh.catalog.sessions import Catalog
 from xcsh.cli import printing
 from xcsh.cli.target import session_meant
@@ -17,7 +17,7 @@ def run_import(options: Options) -> None:
     from xcsh.runtime.opening import Opener
 
     opener = Opener(options, printing.stores(options), Host(can_ask=False), paths.cwd())
-    prepared = opener.imported(paths.absolute(options.words[0])).prepare()
+    prepared = opener.imported(targets.to_import(opener.stores, opener.project, options.words[0])).prepare()
     prepared.writer.close()
     for note in prepared.notes[:-1]:  # the last only says that it is done
         printing.warn(note)
@@ -26,7 +26,7 @@ def run_import(options: Options) -> None:
 
 def run_rename(options: Options) -> None:
     stores, (target, *words) = printing.stores(options), options.words
-    names.rename(stores, session_meant(options, stores, target), " ".join(words))
+    stores.rename(session_meant(options, stores, target), " ".join(words))
     print(f"Renamed to {one_line(' '.join(words))}")
 
 

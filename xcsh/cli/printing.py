@@ -4,11 +4,12 @@ import os
 import sys
 from collections.abc import Iterable
 
-from xcsh import paths, terminal
+from xcsh import config, paths, terminal
 from xcsh.catalog.scopes import Project
 from xcsh.catalog.stores import Stores
 from xcsh.fields import Record
 from xcsh.runtime.options import Options
+from xcsh.sources.registry import AGENTS
 from xcsh.sources.summary import Row
 from xcsh.text import iso_time, one_line
 from xcsh.view.cells import Line, render
@@ -19,7 +20,7 @@ def here() -> Project:
 
 
 def stores(options: Options) -> Stores:
-    return Stores(options.session_dir)
+    return Stores(options.session_dir, config.load(AGENTS).agents)
 
 
 def warn(text: str) -> None:

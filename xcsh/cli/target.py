@@ -19,5 +19,6 @@ def session_meant(options: Options, stores: Stores, target: str) -> Row:
     from xcsh.cli.front_ends import front_end
     from xcsh.runtime.picking import Picking
 
-    with front_end(options, config.load(AGENTS), sys.stderr) as host:
-        return Picking(host, stores, here(), options.command).among(rows, target).row
+    settings = config.load(AGENTS)
+    with front_end(options, settings, sys.stderr) as host:
+        return Picking(host, stores, here(), settings, options.command).among(rows, target).row

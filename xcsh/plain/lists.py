@@ -10,6 +10,7 @@ from xcsh.keys import SEARCH_HELP
 from xcsh.plain.console import Console
 from xcsh.text import fold, holding_all
 from xcsh.view import cells, listing
+from xcsh.view.transcript import text_lines
 
 if TYPE_CHECKING:  # it brings the cache and the search
     from xcsh.runtime.row_actions import RowActions
@@ -20,7 +21,8 @@ NUMBER        choose that session       :open NUMBER         open in its agent
 WORDS         search (/ before digits)  :show NUMBER         preview it
 Enter, :back  next page, previous page  :rename NUMBER NAME  name it
 :all          this project, or all      :pin NUMBER          pin or unpin it
-q             cancel                    :rm NUMBER, :undo    trash it, and undo"""
+q             cancel                    :rm NUMBER, :undo    trash it, and undo
+:carry NUMBER carry on a copy in another agent"""
 
 
 def _number(text: str, total: int) -> int | None:
@@ -78,9 +80,9 @@ def pick(console: Console, actions: RowActions) -> str:
             top = 0
         elif line == ":undo":
             actions.undo()
-        elif verb in (":choose", ":open") and index is not None:
+        elif verb in (":choose", ":open", ":carry") and index is not None:
             finder.index = index
-            return "open" if verb == ":open" else "accept"
+            return "accept" if verb == ":choose" else verb[1:]
         elif verb in (":rename", ":pin", ":rm") and index is not None:
             _change(actions, verb, index, name)
         elif verb == ":show" and index is not None:
@@ -125,6 +127,6 @@ def _show_page(console: Console, actions: RowActions, top: int) -> int:
         if hit.words:
             console.show([[("", " " * 7), *listing.snippet_line(hit, columns - 2)]])
     if notice := finder.notice or (not finder.count and finder.empty_notice(":all")):
-        console.print(notice)
+        console.show(text_lines(notice, "", console.columns))
     finder.notice = ""
     return top

@@ -12,6 +12,7 @@ from xcsh.runtime.picking import NothingChosenError
 from xcsh.session.branch_list import BranchList
 from xcsh.session.prompts import typed
 from xcsh.session.titles import rename
+from xcsh.sources import writers
 from xcsh.text import count, first_line
 
 _ANSWERS = {"y": True, "yes": True, "a": True, "always": True, "n": False, "no": False}
@@ -199,10 +200,12 @@ def _later(runtime: Runtime, text: str) -> None:
     runtime.prompt(text, follow_up=True)
 
 
-def _open(runtime: Runtime, _: str) -> None:
+def _open(runtime: Runtime, agent: str) -> None:
     if not runtime.live.session.stamp:
         raise XcshError("This session has no file to hand off; /resume another first.")
-    runtime.hand_off(runtime.stores.row_at(runtime.live.session.path))
+    if agent and agent not in writers.AGENTS:
+        raise XcshError(f"A session can be carried on in {', '.join(writers.AGENTS)}.")
+    runtime.hand_off(runtime.stores.row_at(runtime.live.session.path), agent)
 
 
 def _help(runtime: Runtime, _: str) -> None:
@@ -231,7 +234,7 @@ COMMANDS: dict[str, tuple[Callable[[Runtime, str], object], str, str]] = {
     "/name": (_name, "[NAME]", "name the session"),
     "/session": (_session, "", "show its id, file and size"),
     "/export": (_export, "[FILE]", "write it as .html, .md or .jsonl"),
-    "/open": (_open, "", "hand it to the agent that owns it"),
+    "/open": (_open, "[AGENT]", "hand it to its own agent, or a copy to another"),
     "/help": (_help, "", "list the commands"),
     "/quit": (_quit, "", "leave"),
 }
@@ -249,6 +252,10 @@ def completions(runtime: Runtime, text: str) -> list[tuple[str, str]]:
     if name == "/resume":
         found = recent.completions(runtime.stores, runtime.project, start)
     else:
-        words = {"/thinking": LEVELS, "/model": [model.name for model in runtime.registry.available()]}
+        words = {
+            "/thinking": LEVELS,
+            "/open": writers.AGENTS,
+            "/model": [model.name for model in runtime.registry.available()],
+        }
         found = [(word, "") for word in words.get(name, ()) if word.startswith(start)]
     return [(f"{name} {word}", meaning) for word, meaning in found]

@@ -9,7 +9,6 @@ from xcsh import files, paths
 from xcsh.agent import history
 from xcsh.agent.models import Registry
 from xcsh.agent.secrets import KEY_REMOVED
-from xcsh.catalog import names
 from xcsh.catalog.stores import Stores
 from xcsh.config import Settings
 from xcsh.errors import XcshError
@@ -55,8 +54,7 @@ def convert(stores: Stores, row: Row, agent: str, settings: Settings) -> Convert
         if earlier := _stored(agent, new_id):
             return Converted(earlier, left_out, is_new=False)
         cwd = paths.resolved(row.cwd) if paths.can_enter(row.cwd) else paths.cwd()
-        named = names.with_given_name(stores, row._replace(title=session.title or row.title))
-        title = history.without_surrogates(secrets.removed(named.title))
+        title = history.without_surrogates(secrets.removed(session.title or row.title))
         writer.write(Conversation(new_id, cwd, title, _ending_now(turns)), settings.handoff)
     if made := _stored(agent, new_id):
         return Converted(made, left_out, is_new=True)
@@ -98,7 +96,7 @@ def _stored(agent: str, session_id: str) -> Row | None:
 
 
 def _whole_row(stores: Stores, source: Source, path: str) -> Row:
-    return names.with_given_name(stores, summarise(path, source.skim(path)).row)
+    return stores.with_given_name(summarise(path, source.skim(path)).row)
 
 
 def _left_out(session: Session, context: Context, messages: list[Record], turns: list[Turn]) -> list[str]:

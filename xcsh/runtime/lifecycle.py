@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 from typing import TYPE_CHECKING
 
 from xcsh import paths
@@ -15,6 +16,7 @@ from xcsh.catalog.stores import Stores
 from xcsh.config import Settings
 from xcsh.errors import XcshError, describe
 from xcsh.fields import text_of
+from xcsh.runtime.carrying import carrying_on
 from xcsh.runtime.hooks import Hooks
 from xcsh.runtime.host import Host
 from xcsh.runtime.listener import Listener
@@ -48,7 +50,7 @@ class Runtime:
     @property
     def stores(self) -> Stores:
         """Looked up afresh: the first session ever saved makes a store."""
-        return Stores(self._session_dir)
+        return Stores(self._session_dir, self.settings.agents)
 
     @property
     def project(self) -> Project:
@@ -63,7 +65,7 @@ class Runtime:
             plan = self._resume_plan(None if options.resume is True else options.resume)
         else:
             plan = opener.continued() if options.continue_last else opener.new()
-        if plan is None:
+        if plan is None or not (plan := self._unless_handed_off(plan)):
             return
         self.registry = Registry()
         model = self.registry.require(options.model) if options.model else None
@@ -79,7 +81,9 @@ class Runtime:
         self.started = True
 
     def _picking(self, purpose: str) -> Picking:
-        return Picking(self.host, self.stores, self.project, purpose, self.live if self.started else None)
+        return Picking(
+            self.host, self.stores, self.project, self.settings, purpose, self.live if self.started else None
+        )
 
     def _resume_plan(self, target: str | None) -> Plan | None:
         opener, picking = self._opener(), self._picking(self.settings.enter)
@@ -88,8 +92,8 @@ class Runtime:
         except targets.NoSessionThereError as nothing:
             return opener.recovered(nothing)
         row = choice.row
-        if choice.hands_off:
-            self.hand_off(row)
+        if choice.in_agent or (choice.hands_off and not self.stores.is_foreign(row)):
+            self.hand_off(row, choice.in_agent)
             return None
         if self.started and row.path == self.live.session.path and not self.live.read_only:
             self.host.say("This is the live session already.")
@@ -98,9 +102,24 @@ class Runtime:
             return opener.given_by_path(row)
         return opener.chosen(row, target or row.id)
 
-    def hand_off(self, row: Row) -> None:
+    def _unless_handed_off(self, plan: Plan) -> Plan | None:
+        """Another agent's session goes to that agent. Where it cannot, it opens here for reading."""
+        if not (row := plan.foreign):
+            return plan
+        if self.options.prompt is not None:
+            way = f"--fork {shlex.quote(row.id)} takes the turn in a copy"
+            raise XcshError(f"This session is {row.agent}'s, and xcsh does not write to it; {way}.")
+        if self.options.no_session:
+            return plan
+        try:
+            self.hand_off(row)
+        except XcshError as error:
+            return _with_note(plan, describe(error))
+        return None
+
+    def hand_off(self, row: Row, in_agent: str = "") -> None:
         is_live = self.started and row.path == self.live.session.path and self.live.writer.persist
-        self.handoff = HandOff(self.stores, row, self.settings.handoff, is_live=is_live)
+        self.handoff = carrying_on(self.stores, row, in_agent, self.settings, is_live=is_live)
         self.finished = True
 
     def begin_turn(self) -> Turn:
@@ -121,13 +140,14 @@ class Runtime:
 
     def resume(self, target: str | None) -> bool:
         plan = self._resume_plan(target)
+        plan = plan and self._unless_handed_off(plan)
         return plan is not None and self._replace(plan)
 
     def new(self) -> bool:
         return self._replace(self._opener().new("New session"))
 
     def import_file(self, path: str) -> bool:
-        return self._replace(self._opener().imported(paths.absolute(path)))
+        return self._replace(self._opener().imported(targets.to_import(self.stores, self.project, path)))
 
     def fork(self, entry_id: str | None, position: str) -> bool:
         """`before` a user message, whose text goes to the editor; or `at` any entry."""
@@ -314,3 +334,12 @@ class Runtime:
         if unsent:
             notices.append(f"Not sent: {unsent}")
         return notices
+
+
+def _with_note(plan: Plan, note: str) -> Plan:
+    def prepare() -> Prepared:
+        prepared = plan.prepare()
+        prepared.notes.insert(0, note)
+        return prepared
+
+    return plan._replace(prepare=prepare)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from xcsh import paths
 from xcsh.catalog import bookmarks
-from xcsh.catalog.recent import recent
+from xcsh.catalog.recent import newest_own_and_other
 from xcsh.catalog.scopes import EVERYWHERE, Project
 from xcsh.catalog.stores import Stores
 from xcsh.catalog.targets import NoSessionThereError
@@ -46,6 +46,7 @@ class Plan(NamedTuple):
     reason: str
     target: str | None
     prepare: Callable[[], Prepared]
+    foreign: Row | None = None  # another agent's, which is prepared only if that agent cannot take it
 
 
 class Opener:
@@ -95,21 +96,30 @@ class Opener:
     def _forked(self, source: Session, cwd: str) -> Prepared:
         return self.store_copy(copy.whole(source, cwd), source, "Forked session")
 
-    def imported(self, path: str) -> Plan:
+    def imported(self, row: Row) -> Plan:
         from xcsh.catalog.sessions import Catalog, id_is  # most ways of opening need no cache
 
         def prepare() -> Prepared:
-            source = self.stores.load(self.stores.row_at(path))
+            source = self.stores.load(row)
             session = copy.whole(source, self.cwd)
             if not any(entry.kind == "message" for entry in session.entries.values()):
-                raise XcshError(f"{path} has no messages; there is nothing to import.")
-            if not Catalog(self.stores).refresh_heads().rows(EVERYWHERE, id_is(source.id)):
+                raise XcshError(f"{row.path} has no messages; there is nothing to import.")
+            # Two sessions with one id could not be told apart, and another agent's keeps its own.
+            everything = Catalog(Stores(self.stores.session_dir))
+            if not (
+                self.stores.is_foreign(row) or everything.refresh_heads().rows(EVERYWHERE, id_is(row.id))
+            ):
                 copy.take_identity(session, source)
             return self.store_copy(session, source, "Imported session")
 
-        return Plan("resume", path, prepare)
+        return Plan("resume", row.path, prepare)
 
     def resume(self, row: Row, cwd: str, *notes: str) -> Plan:
+        if self.stores.is_foreign(row):
+            return Plan(
+                "resume", row.path, lambda: self._for_reading(self.stores.load(row), cwd, *notes), row
+            )
+
         def prepare() -> Prepared:
             session = self.stores.load(row)
             if not self.stores.can_write(row):
@@ -139,13 +149,15 @@ class Opener:
         answers = ["Fork it, and go on in the copy", "Read only"]
         if self._ask(f"{refusal}.", answers, refusal, f"use --fork {session.id}") == 0:
             return self._forked(session, cwd)
-        writer = Writer(session, "", persist=False)
-        damage = damage_at_opening(session)
-        return Prepared(writer, cwd, damage, "Opened for reading only", read_only=True)
+        return self._for_reading(session, cwd)
+
+    def _for_reading(self, session: Session, cwd: str, *notes: str) -> Prepared:
+        writer, damage = Writer(session, "", persist=False), damage_at_opening(session)
+        return Prepared(writer, cwd, *notes, damage, "Opened for reading only", read_only=True)
 
     def given_by_path(self, row: Row) -> Plan:
         """It opens without a question, in its own folder if that exists."""
-        if row.cwd in self.project:
+        if row.cwd in self.project or not row.cwd:
             return self.resume(row, self.cwd)
         if paths.can_enter(row.cwd):
             return self.resume(row, row.cwd, f"Working in the session's folder, {paths.tilde(row.cwd)}")
@@ -185,8 +197,8 @@ class Opener:
     def chosen(self, row: Row, name: str) -> Plan:
         """A session found by id, by name or in the picker, which may belong to another project."""
         cwd = row.cwd
-        if cwd in self.project:
-            return self.resume(row, self.cwd)
+        if cwd in self.project or self.stores.is_foreign(row):
+            return self.given_by_path(row)
         refusal = f'Session "{name}" is in another project ({cwd})'
         there = paths.can_enter(cwd)
         answers = [
@@ -209,11 +221,19 @@ class Opener:
             with contextlib.suppress(OSError, XcshError):
                 marked = self.stores.row_at(bookmark.path, name_within=0)
                 return self.resume(marked, self.cwd, "Continuing this terminal's last session.")
-        if row := next(filter(self.stores.can_write, recent(self.stores, self.project, 0)), None):
-            why = (
-                f"Continuing the project's newest session ({age(row.modified)}): this terminal has none here."
+        own, newer = newest_own_and_other(self.stores, self.project)
+        mention = ""
+        if newer:
+            mention = (
+                f"{newer.agent} has a newer one ({age(newer.modified)}): xcsh -r {shlex.quote(newer.id)}"
             )
-            return self.resume(row, self.cwd, why)
+        if own:
+            why = (
+                f"Continuing the project's newest session ({age(own.modified)}): this terminal has none here."
+            )
+            return self.resume(own, self.cwd, why, mention)
+        if newer:
+            return self.new("New session: this project has none that xcsh itself continues.", mention)
         return self._nothing_to_continue()
 
     def _nothing_to_continue(self) -> Plan:

@@ -22,6 +22,7 @@ class Options:
         self.json = False
         self.format = ""
         self.to = ""
+        self.in_agent = ""
         self.output = ""
         self.list = False
         self.help = False

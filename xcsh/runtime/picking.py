@@ -3,12 +3,16 @@
 from typing import NamedTuple
 
 from xcsh.catalog import targets
+from xcsh.catalog.handoff import program_for
 from xcsh.catalog.scopes import Project
 from xcsh.catalog.stores import Stores
+from xcsh.config import Settings
 from xcsh.errors import XcshError
 from xcsh.runtime.host import Host
 from xcsh.runtime.live import LiveSession
+from xcsh.sources import writers
 from xcsh.sources.summary import Row
+from xcsh.text import first_line
 
 
 class NothingChosenError(XcshError):
@@ -23,16 +27,23 @@ class Choice(NamedTuple):
     entry: str = ""  # the message that matched a search
     words: tuple[str, ...] = ()
     hands_off: bool = False
+    in_agent: str = ""  # to carry it on in, if not its own
 
 
 class Picking:
     """`purpose` is what the session is wanted for: `resume`, `open`, `pick`, or a command's name."""
 
     def __init__(
-        self, host: Host, stores: Stores, project: Project, purpose: str, live: LiveSession | None = None
+        self,
+        host: Host,
+        stores: Stores,
+        project: Project,
+        settings: Settings,
+        purpose: str,
+        live: LiveSession | None = None,
     ) -> None:
         self._host, self._stores, self._project = host, stores, project
-        self._purpose, self._live = purpose, live
+        self._settings, self._purpose, self._live = settings, purpose, live
 
     def by_target(self, target: str) -> Choice:
         return self.among(targets.resolve(self._stores, self._project, target), target)
@@ -62,9 +73,20 @@ class Picking:
                 raise XcshError(
                     "The picker needs a terminal; without one, take an id from xcsh list, as in --resume ID."
                 )
-            action = self._host.pick(RowActions(finder, self._purpose, self._live))
-            if not action or not (hit := finder.selected):
-                raise NothingChosenError
+            rows = RowActions(finder, self._purpose, self._live, self._settings.handoff)
+            while (action := self._host.pick(rows)) and (hit := finder.selected):
+                in_agent = self._ask_for_agent(hit.row) if action == "carry" else ""
+                if in_agent or action != "carry":
+                    return Choice(hit.row, hit.entry, hit.words, "open" in (action, self._purpose), in_agent)
         finally:
             finder.close()
-        return Choice(hit.row, hit.entry, hit.words, hands_off="open" in (action, self._purpose))
+        raise NothingChosenError
+
+    def _ask_for_agent(self, row: Row) -> str:
+        """Those that are installed come first."""
+        others = [agent for agent in writers.AGENTS if agent != row.agent]
+        missing = [agent for agent in others if not program_for(self._stores, agent, self._settings.handoff)]
+        agents = [agent for agent in others if agent not in missing] + missing
+        options = [f"{agent} (not installed)" if agent in missing else agent for agent in agents]
+        answer = self._host.choose(f'Carry on a copy of "{first_line(row.name, 40)}" in', options)
+        return "" if answer is None else agents[answer]

@@ -1,24 +1,33 @@
 """What the picker can do to a row, whichever front end shows it."""
 
 from collections.abc import Callable
+from functools import cache
 
-from xcsh.catalog import names, pins, trash
+from xcsh.catalog import pins, trash
+from xcsh.catalog.handoff import program_for
 from xcsh.errors import XcshError, describe
 from xcsh.runtime.finder import Finder
 from xcsh.runtime.live import LiveSession
 from xcsh.session import locks, titles
 from xcsh.sources.summary import Row
 
-_CHANGES = ("open", "rename", "pin", "delete", "undo")
+_CHANGES = ("open", "carry", "rename", "pin", "delete", "undo")
 
 
 class RowActions:
     """`purpose` is what Enter does: `resume`, `open`, `pick`, or the command whose target was ambiguous."""
 
-    def __init__(self, finder: Finder, purpose: str = "resume", live: LiveSession | None = None) -> None:
+    def __init__(
+        self,
+        finder: Finder,
+        purpose: str = "resume",
+        live: LiveSession | None = None,
+        commands: dict[str, list[str]] | None = None,
+    ) -> None:
         self.finder, self.purpose, self._live = finder, purpose, live
         self._catalog = finder.catalog
         self._current = live.session.path if live else ""
+        self._program_for = cache(lambda agent: program_for(self._catalog.stores, agent, commands or {}))
         self._trashed: list[str] = []
 
     @property
@@ -29,8 +38,22 @@ class RowActions:
     def allows(self, action: str) -> bool:
         """Nothing may take the place of a command that is waiting for its target."""
         if action in _CHANGES:
-            return self.purpose in ("resume", "open") or (self.purpose == "pick" and action != "open")
+            return self.purpose in ("resume", "open") or (
+                self.purpose == "pick" and action not in ("open", "carry")
+            )
         return True
+
+    def meanings(self, row: Row) -> dict[str, str]:
+        """What Enter and the key for opening would really do with this row."""
+        program, stores = self._program_for(row.agent), self._catalog.stores
+        opens = f"open in {program}" if program and (stores.can_write(row) or stores.is_foreign(row)) else ""
+        if self.purpose not in ("resume", "open"):
+            return {"accept": "choose" if self.purpose == "pick" else self.purpose}
+        if stores.is_foreign(row):
+            return {"accept": opens or "read"}
+        if self.purpose == "open":
+            return {"accept": opens or "open"}
+        return {"accept": "resume", "open": opens} if opens else {"accept": "resume"}
 
     def marks(self, row: Row) -> list[str]:
         """What is true of a row now, beyond what its file says."""
@@ -49,7 +72,7 @@ class RowActions:
                 titles.rename(self._live.writer, name)
                 self._live.history_rewritten(redraw=False)
             else:
-                names.rename(self._catalog.stores, row, name)
+                self._catalog.stores.rename(row, name)
             return "Renamed."
 
         self._act(action)

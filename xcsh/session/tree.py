@@ -93,6 +93,7 @@ class Session:
         self.path = path
         self.stamp: files.Stamp | None = None  # of the file as last read or written; None if there is none
         self.owner_of: OwnerOf = ours  # from the source; what others write to the file can change the answer
+        self.given_name = ""  # kept by xcsh, for a file that it may not write to
         self.entries: dict[str, Entry] = {}
         self.leaf: str | None = None
         self.bad_lines: list[int] = []
@@ -126,7 +127,9 @@ class Session:
     @property
     def title(self) -> str:
         info = last(self.entries.values(), "session_info")
-        return naming.title(self.header, self.slot, string(info.record.get("name")) if info else None)
+        return self.given_name or naming.title(
+            self.header, self.slot, string(info.record.get("name")) if info else None
+        )
 
     @property
     def labels(self) -> dict[str, str]:

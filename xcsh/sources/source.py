@@ -48,9 +48,13 @@ class Source(Protocol):
         session cannot be read.
         """
 
+    def commands(self, agent: str, configured: dict[str, list[str]]) -> list[list[str]]:
+        """The commands that resume an agent's sessions, best first. `configured` has the user's, by agent."""
+        return [configured.get(agent) or list(self.command)]
+
     def launches(self, row: Row, configured: dict[str, list[str]]) -> list[Launch]:
-        """The ways to continue the session, best first. `configured` has the user's commands, by agent."""
-        return [Launch(configured.get(row.agent) or list(self.command))]
+        """The same for one session. Raises XcshError if its agent cannot be given it."""
+        return [Launch(command) for command in self.commands(row.agent, configured)]
 
     def head(self, path: str, name_within: int = 0) -> Row:
         """A row with at least the id, folder, agent and first prompt, and whether there is any message.

@@ -46,7 +46,7 @@ class Picker(ListView):
         elif action in ("scope", "undo"):
             finder.toggle_scope() if action == "scope" else self.actions.undo()
             self._seen = False
-        elif self.distance(action) or action in ("accept", "open", "rename", "pin", "delete"):
+        elif self.distance(action) or action in ("accept", "open", "carry", "rename", "pin", "delete"):
             self._press_on_row(action)
         else:
             before = self.query.text
@@ -63,7 +63,7 @@ class Picker(ListView):
         if hit is None:
             return
         row = hit.row
-        if action in ("accept", "open"):
+        if action in ("accept", "open", "carry"):
             self.outcome, self.done = action, True
         elif action == "rename":
             self._renaming = row, Editor(one_line(row.title))
@@ -132,12 +132,8 @@ class Picker(ListView):
             return [("bold", one_line(finder.notice))]
         if self._renaming:
             return [("note", self.keymap.hints(accept="rename", cancel="cancel"))]
-        hand_off = f"open in {finder.selected.row.agent}" if finder.selected else "open"
-        accept = {"open": hand_off, "pick": "choose"}.get(self.actions.purpose, self.actions.purpose)
-        others = {"open": hand_off * (self.actions.purpose != "open"), "rename": "rename", "delete": "delete"}
-        meanings = {"accept": accept} | {
-            a: meaning for a, meaning in others.items() if meaning and self.actions.allows(a)
-        }
+        meanings = self.actions.meanings(finder.selected.row) if finder.selected else {}
+        meanings |= {action: action for action in ("rename", "delete") if self.actions.allows(action)}
         return [("note", self.keymap.hints(**meanings, help="keys", cancel="cancel"))]
 
 

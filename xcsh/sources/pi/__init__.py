@@ -123,6 +123,9 @@ class PiSource(Source):
     def can_write(self, path: str) -> bool:
         return not path.endswith(records.PACKED)
 
+    def commands(self, agent: str, configured: dict[str, list[str]]) -> list[list[str]]:
+        return resume.commands(agent, configured)
+
     def launches(self, row: Row, configured: dict[str, list[str]]) -> list[Launch]:
         return resume.launches(row, configured) if self.can_write(row.path) else []
 

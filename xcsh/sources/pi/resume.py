@@ -16,14 +16,19 @@ _COMMANDS = {
 }
 
 
+def commands(agent: str, configured: dict[str, list[str]]) -> list[list[str]]:
+    known = _COMMANDS | configured
+    if agent == XCSH and XCSH not in configured:  # without the TypeScript xcsh, pi reads these too
+        return [known[XCSH], known[PI]]
+    return [known[agent]]
+
+
 def launches(row: Row, configured: dict[str, list[str]]) -> list[Launch]:
-    commands = _COMMANDS | configured
-    _refuse_what_would_erase(row, os.path.basename(commands[row.agent][0]))
+    best, *others = commands(row.agent, configured)
+    _refuse_what_would_erase(row, os.path.basename(best[0]))
     if row.agent == OMP:
-        return [_on_its_profile(commands[OMP], layout.omp_profile(row.path))]
-    if row.agent == XCSH and XCSH not in configured:  # without the TypeScript xcsh, pi reads these too
-        return [Launch(commands[XCSH]), Launch(commands[PI])]
-    return [Launch(commands[row.agent])]
+        return [_on_its_profile(best, layout.omp_profile(row.path))]
+    return [Launch(command) for command in (best, *others)]
 
 
 def _on_its_profile(command: list[str], profile: str) -> Launch:
