@@ -15,8 +15,7 @@ from tests.sources.opencode_store import ID, START, Session, execute, folder, te
 from tests.sources.test_databases import live_writer
 from xcsh.catalog.stores import Stores
 from xcsh.session.context import Context
-from xcsh.sources import database_source
-from xcsh.sources.opencode import OpencodeSource
+from xcsh.sources.opencode import OpencodeSource, tables
 
 every_format = pytest.mark.parametrize("version", ["json", 1, 2])
 formats_of_1 = pytest.mark.parametrize("version", ["json", 1])
@@ -206,8 +205,9 @@ def test_the_stamp_follows_one_part_and_leaves_other_sessions_alone():
     assert len(set(stamps()) - set(before)) == 1
 
 
-def test_in_a_large_store_the_counter_shows_a_change_to_an_old_part(monkeypatch):
-    monkeypatch.setattr(database_source, "_ROWS_WATCHED", 0)
+@pytest.mark.parametrize("many", [0, 500])
+def test_the_counter_shows_any_change_in_a_store_of_any_size(monkeypatch, many):
+    monkeypatch.setattr(tables, "_MANY_SESSIONS", many)
     Session(1).chat(*"abcdef").save()
     execute(folder() / "opencode.db", f"CREATE TABLE event_sequence AS SELECT '{ID}' aggregate_id, 1 seq")
     before = stamps()
@@ -308,3 +308,11 @@ def test_database_and_id_is_a_target_wherever_the_database_lies(home):
 def test_an_id_that_would_be_an_option_is_no_row():
     Session(1, "--model=x").chat("one", "two").save()
     assert names() == []
+
+
+@every_format
+def test_a_skim_keeps_no_tool_output(version):
+    session = Session(version).user("go")
+    path = session.reply(session.tool("bash", {"command": "ls"}, "bulky")).reply("done").save()
+    assert "bulky" in str(list(OpencodeSource().entries(path)))
+    assert "bulky" not in str(list(OpencodeSource().skim(path)))

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 
 from xcsh import files, paths
 from xcsh.errors import XcshError
@@ -104,13 +104,10 @@ class CrushSource(DatabaseSource):
             return Stored(transcript, integer(session.get("updated_at")), steps, parts)
         return None
 
-    def entries(self, path: str) -> Iterator[Record]:
-        _require_readable_list(path)
-        return super().entries(path)
-
-    def head(self, path: str, name_within: int = 0) -> Row:
-        _require_readable_list(path)
-        return super().head(path)
+    def opened(self, path: str) -> AbstractContextManager[Stored]:
+        if path == _projects_file():
+            _read_projects()  # says why it cannot be read
+        return super().opened(path)
 
     def launches(self, row: Row, configured: dict[str, list[str]]) -> list[Launch]:
         folder = os.path.dirname(Address.of(row.path).database)
@@ -122,11 +119,6 @@ class CrushSource(DatabaseSource):
 def _projects_file() -> str:
     data = os.environ.get("XDG_DATA_HOME") or paths.home(".local/share")
     return os.path.join(os.environ.get("CRUSH_GLOBAL_DATA") or f"{data}/crush", "projects.json")
-
-
-def _require_readable_list(path: str) -> None:
-    if path == _projects_file():
-        _read_projects()
 
 
 def _read_projects() -> dict[str, str]:

@@ -4,10 +4,12 @@ import os
 import zlib
 from abc import abstractmethod
 from collections.abc import Container, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from itertools import islice
 from typing import NamedTuple
 
 from xcsh.errors import NotASessionError, XcshError
-from xcsh.fields import Record, string
+from xcsh.fields import Record, mapping, string
 from xcsh.session import prompts
 from xcsh.sources import jsonl
 from xcsh.sources.databases import Address, Query, has_tables, reading, table_names
@@ -33,11 +35,21 @@ class Stored(NamedTuple):
     transcript: Transcript  # so far, only its header is filled in
     modified: float
     steps: Iterator[None]  # each adds one more of the agent's messages to the transcript
-    texts: Iterator[object]  # the JSON that those are made from
+    texts: Iterator[object] | None = None  # the JSON that those are made from, if it is quick to scan
 
     def whole(self) -> Iterator[Record]:
         for _ in self.steps:
             pass
+        return self.transcript.finished()
+
+    def skimmed(self) -> Iterator[Record]:
+        """Tool output is let go of as it is read."""
+        entries, seen = self.transcript.entries, 0
+        for _ in self.steps:
+            for entry in islice(reversed(entries.values()), len(entries) - seen):
+                if mapping(entry.get("message")).get("role") == "toolResult":
+                    entry["message"]["content"] = []
+            seen = len(entries)
         return self.transcript.finished()
 
     def head(self, path: str) -> Row:
@@ -47,7 +59,9 @@ class Stored(NamedTuple):
             if entries and prompts.names_a_session(prompts.typed(next(reversed(entries.values())))):
                 break
         row = summarise(path, self.transcript.finished()).row
-        return row._replace(modified=self.modified, messages=UNCOUNTED if row.messages else 0)
+        return row._replace(
+            modified=self.modified, messages=UNCOUNTED if row.messages else 0, unfinished=False
+        )
 
 
 class DatabaseSource(Source):
@@ -108,28 +122,38 @@ class DatabaseSource(Source):
         return path in self._cwds and self._cwds[path] not in folders
 
     def entries(self, path: str) -> Iterator[Record]:
-        with reading(Address.of(path).database, self.tables) as query:
-            return self._required(query, path).whole()
+        with self.opened(path) as stored:
+            return stored.whole()
+
+    def skim(self, path: str) -> Iterator[Record]:
+        with self.opened(path) as stored:
+            return stored.skimmed()
 
     def head(self, path: str, name_within: int = 0) -> Row:
-        address = Address.of(path)
-        with reading(address.database, self.tables) as query:
-            return self._required(query, path).head(address.path)
+        with self.opened(path) as stored:
+            return stored.head(Address.of(path).path)
 
     def entries_holding(self, path: str, words: list[str]) -> Iterator[Record]:
         may_hold = jsonl.line_test(words)
-        with reading(Address.of(path).database, self.tables) as query:
-            stored = self._required(query, path)
-            return stored.whole() if any(may_hold(as_bytes(text)) for text in stored.texts) else iter(())
+        with self.opened(path) as stored:
+            if stored.texts is None or any(may_hold(as_bytes(text)) for text in stored.texts):
+                return stored.whole()
+        return iter(())
 
-    def _required(self, query: Query, path: str) -> Stored:
+    def opened(self, path: str) -> AbstractContextManager[Stored]:
+        """The session can be read until the block ends."""
+        return self._in_database(path)
+
+    @contextmanager
+    def _in_database(self, path: str) -> Iterator[Stored]:
         address = Address.of(path)
-        if not address.id:
-            self._listed(query, address.database, "")  # says why, if the store cannot be read
-            raise XcshError(f"{path} is a database of sessions; name one of them as DATABASE#ID.")
-        if is_usable_id(address.id) and (stored := self.stored(query, address)):
-            return stored
-        raise NotASessionError(f'{address.database} has no session "{address.id}".')
+        with reading(address.database, self.tables) as query:
+            if not address.id:
+                self._listed(query, address.database, "")  # says why, if the store cannot be read
+                raise XcshError(f"{path} is a database of sessions; name one of them as DATABASE#ID.")
+            if not is_usable_id(address.id) or not (stored := self.stored(query, address)):
+                raise NotASessionError(f'{address.database} has no session "{address.id}".')
+            yield stored
 
 
 def is_usable_id(session_id: object) -> bool:

@@ -1,10 +1,10 @@
 """opencode: its databases, and the JSON files that it kept before them, as one list."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
 
 from xcsh import files, paths
-from xcsh.fields import Record
 from xcsh.sources.database_source import DatabaseSource, Listed, Stored, rows_watched
 from xcsh.sources.databases import Address, Query
 from xcsh.sources.opencode import storage, tables
@@ -59,14 +59,8 @@ class OpencodeSource(DatabaseSource):
     def recognises(self, path: str) -> bool:
         return storage.is_session_file(path) or super().recognises(path)
 
-    def entries(self, path: str) -> Iterator[Record]:
-        return storage.stored(path).whole() if storage.is_session_file(path) else super().entries(path)
-
-    def head(self, path: str, name_within: int = 0) -> Row:
-        return storage.stored(path).head(path) if storage.is_session_file(path) else super().head(path)
-
-    def entries_holding(self, path: str, words: list[str]) -> Iterator[Record]:
-        return self.entries(path) if storage.is_session_file(path) else super().entries_holding(path, words)
+    def opened(self, path: str) -> AbstractContextManager[Stored]:
+        return nullcontext(storage.stored(path)) if storage.is_session_file(path) else super().opened(path)
 
     def launches(self, row: Row, configured: dict[str, list[str]]) -> list[Launch]:
         """opencode looks in one database only, so it is told of any other."""

@@ -56,7 +56,7 @@ def stored(path: str) -> Stored:
     transcript = new_transcript(id_of(path), session, times.get("created"))
     transcript.unlisted = bool(session.get("parentID") or times.get("archived"))
     steps = Conversation(transcript).steps(_messages(path, transcript), mapping(session.get("revert")))
-    return Stored(transcript, seconds(times.get("updated")), steps, iter(()))
+    return Stored(transcript, seconds(times.get("updated")), steps)
 
 
 def _messages(path: str, transcript: Transcript) -> Iterator[Message]:

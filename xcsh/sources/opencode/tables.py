@@ -25,6 +25,8 @@ VERSION_1 = Layout("session", "message", "time_created, id", "part", "id")
 VERSION_2 = Layout("session_v2", "session_message", "seq", "session_part", "ordinal")
 LAYOUTS = (VERSION_2, VERSION_1)  # an upgrade leaves stale copies in the older tables
 _COUNTERS = "event_sequence"  # since late in 1.x: how many changes each session has had
+_MANY_SESSIONS = 500  # beyond which a list trusts a session's counter, and spares itself the rows
+_DATA = "CAST(data AS BLOB) AS data"  # the parser takes bytes
 READABLE = (_COUNTERS, *(name for each in LAYOUTS for name in (each.sessions, each.messages, each.parts)))
 
 
@@ -41,35 +43,40 @@ def listing(query: Query, database: str, id_start: str) -> Iterator[Listed]:
     tables, seen = table_names(query), set()
     for layout in _layouts(tables, database):
         (count,) = query(f"SELECT count(*) AS sessions FROM {layout.sessions}")
+        changes = _changes(layout, _COUNTERS in tables, count["sessions"])
         sql = f"""
-            SELECT id, directory, title, revert, time_updated, time_archived, {_changes(layout, tables)}
-            FROM {layout.sessions} AS listed WHERE +parent_id IS NULL AND instr(lower(id), ?2) = 1
+            SELECT id, directory, title, revert, time_updated, time_archived, {changes} AS changes
+            FROM {layout.sessions} AS listed WHERE +parent_id IS NULL AND instr(lower(id), ?) = 1
         """
-        for row in query(sql, rows_watched(count["sessions"]), id_start):
+        for row in query(sql, id_start):
             if row["id"] not in seen:
                 seen.add(row["id"])
                 state = (layout.sessions, *row.values())
                 yield Listed(row["id"], string(row["directory"]), seconds(row["time_updated"]), state)
 
 
-def _changes(layout: Layout, tables: set[str]) -> str:
-    """Columns that change with a message or a part, since the session's own row does not."""
+def _changes(layout: Layout, has_counters: bool, sessions: int) -> str:
+    """SQL for a value that changes with a message or a part, since the session's own row does not."""
     newest_first = ", ".join(f"{column} DESC" for column in layout.message_order.split(", "))
-    columns = [
-        f"(SELECT count(*) FROM {layout.messages} WHERE session_id = listed.id) AS messages",
-        f"{_last_update(layout.messages, newest_first)} AS message_update",
+    signs = [
+        f"(SELECT count(*) FROM {layout.messages} WHERE session_id = listed.id)",
+        _last_update(layout.messages, newest_first, rows_watched(sessions)),
     ]
     if layout is VERSION_1:
-        columns.append(f"{_last_update(layout.parts, 'rowid DESC')} AS part_update")
-    if _COUNTERS in tables:
-        columns.append(f"(SELECT seq FROM {_COUNTERS} WHERE aggregate_id = listed.id) AS changes")
-    return ", ".join(columns)
+        signs.append(_last_update(layout.parts, "rowid DESC", rows_watched(sessions)))
+    newest_rows = " || ' ' || ".join(f"quote({sign})" for sign in signs)
+    if not has_counters:
+        return newest_rows
+    counter = f"(SELECT seq FROM {_COUNTERS} WHERE aggregate_id = listed.id)"
+    if sessions > _MANY_SESSIONS:
+        return f"coalesce({counter}, {newest_rows})"
+    return f"quote({counter}) || ' ' || {newest_rows}"
 
 
-def _last_update(table: str, newest_first: str) -> str:
+def _last_update(table: str, newest_first: str, rows: int) -> str:
     """An index gives the newest rows, and `time_updated` lies before their bulk."""
-    newest = f"SELECT time_updated FROM {table} WHERE session_id = listed.id ORDER BY {newest_first} LIMIT ?1"
-    return f"(SELECT max(time_updated) FROM ({newest}))"
+    newest = f"SELECT time_updated FROM {table} WHERE session_id = listed.id ORDER BY {newest_first}"
+    return f"(SELECT max(time_updated) FROM ({newest} LIMIT {rows}))"
 
 
 def stored(query: Query, address: Address) -> Stored | None:
@@ -111,7 +118,7 @@ class _Rows(NamedTuple):
 
     def messages(self) -> Iterator[Message]:
         kind = "type" if self.layout is VERSION_2 else "NULL"
-        sql = f"SELECT id, data, {kind} AS kind FROM {self.layout.messages} WHERE session_id = ?"
+        sql = f"SELECT id, {_DATA}, {kind} AS kind FROM {self.layout.messages} WHERE session_id = ?"
         for row in self.query(f"{sql} ORDER BY {self.layout.message_order}", self.transcript.id):
             data = parsed(row["data"], self.transcript)
             # 2.x keeps a reply's parts in their own table only while it is being written.
@@ -123,12 +130,12 @@ class _Rows(NamedTuple):
         if not self.has_parts:
             return []
         order = self.layout.part_order
-        sql = f"SELECT {order} AS id, data FROM {self.layout.parts} WHERE message_id = ? ORDER BY {order}"
-        rows = self.query(sql, message_id)
+        sql = f"SELECT {order} AS id, {_DATA} FROM {self.layout.parts} WHERE message_id = ?"
+        rows = self.query(f"{sql} ORDER BY {order}", message_id)
         return [{"id": row["id"]} | parsed(row["data"], self.transcript) for row in rows]
 
     def texts(self) -> Iterator[object]:
         tables = [self.layout.messages, self.layout.parts] if self.has_parts else [self.layout.messages]
         for table in tables:
-            sql = f"SELECT CAST(data AS BLOB) AS data FROM {table} WHERE session_id = ?"
+            sql = f"SELECT {_DATA} FROM {table} WHERE session_id = ?"
             yield from (row["data"] for row in self.query(sql, self.transcript.id))
