@@ -17,6 +17,7 @@ from tests.conftest import IN_CI, KEY, OUTER_ENVIRONMENT, ROOT, need
 from tests.mock import CHAT, MockServer, Reply
 
 SYSTEM_PATH = "/usr/bin:/bin:/usr/sbin:/sbin"
+_NOWHERE = "http://127.0.0.1:1"
 ISOLATED = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
 
 
@@ -55,8 +56,11 @@ def take_turn(name, prompt, *replies, row=None):
 
 def convert(row, name):
     """The row of the copy. It is made in isolation too, as opencode's importer may be run."""
+    # These copies name the provider that the user has set up.
     if name == "codex":
-        _configure_codex("")  # the copy names the user's provider
+        _configure_codex(_NOWHERE)
+    elif name == "opencode1":
+        _opencode1(_NOWHERE, None)
     return isolated(name, "xcsh", "convert", row["path"], "--to", name.rstrip("12"), "--json")
 
 

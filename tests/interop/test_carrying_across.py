@@ -5,6 +5,7 @@ XCSH_TEST_OPENCODE1 and XCSH_TEST_OPENCODE2 add the others.
 """
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -69,6 +70,15 @@ def test_xcsh_reads_a_session_with_calls_that_the_agent_wrote(name, project):
     assert said([prompt, calling, answer]) == ["prompt-1-mark", "before-1-mark", "answer-1-mark"]
     assert calling["content"][-1]["name"] in ("bash", "read")
     assert result["toolCallId"] == calling["content"][-1]["id"] and "output-1-mark" in said([result])[0]
+
+
+def test_a_copy_lies_beside_claude_codes_own_sessions_even_in_a_deep_folder(project, monkeypatch):
+    (deep := project / ("née 🙂 " * 12) / ("x" * 150)).mkdir(parents=True)
+    monkeypatch.chdir(deep)
+    take_turn("claude", "hello")
+    (own,) = xcsh_json("list")
+    copy = convert({"path": Builder().chat("a", "b").save(project / "source.jsonl")}, "claude")
+    assert Path(copy["path"]).parent == Path(own["path"]).parent
 
 
 def test_a_session_goes_from_pi_to_claude_code_to_codex_and_back(project):

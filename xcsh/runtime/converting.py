@@ -1,6 +1,7 @@
 """Carrying a conversation into another agent's store."""
 
 import json
+import os
 import time
 import uuid
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from typing import NamedTuple
 from xcsh import files, paths
 from xcsh.agent import history
 from xcsh.agent.models import Registry
-from xcsh.agent.secrets import KEY_REMOVED
+from xcsh.agent.secrets import KEY_REMOVED, Secrets
 from xcsh.catalog.stores import Stores
 from xcsh.config import Settings
 from xcsh.errors import XcshError
@@ -22,6 +23,7 @@ from xcsh.sources.summary import Row, summarise
 from xcsh.sources.writers.conversation import Call, Conversation, Turn
 from xcsh.text import count
 
+_KEY_ENDINGS = ("_API_KEY", "_AUTH_TOKEN", "_OAUTH_TOKEN")
 _TURN_SECONDS = 0.002  # some agents order a session by its times, to the millisecond
 
 
@@ -38,7 +40,7 @@ def convert(stores: Stores, row: Row, agent: str, settings: Settings) -> Convert
     session = stores.load(row)
     context = Context(session)
     stored = [blobs.with_images(message, session) for message in context.messages()]
-    secrets = Registry().secrets
+    secrets = _known_secrets()
     messages = secrets.removed(stored)
     turns = _turns(history.for_any_model(messages))
     if not turns:
@@ -50,7 +52,7 @@ def convert(stores: Stores, row: Row, agent: str, settings: Settings) -> Convert
     writer = writers.writer_for(agent)
     # The id follows from what is carried, so the store itself tells whether that has been done before.
     new_id = writer.id_from(str(uuid.uuid5(uuid.NAMESPACE_OID, json.dumps([row.id, agent, turns]))))
-    with files.FolderLock(paths.user_dir("state")):
+    with files.FolderLock(paths.user_dir("state", "converting")):
         if earlier := _stored(agent, new_id):
             return Converted(earlier, left_out, is_new=False)
         cwd = paths.resolved(row.cwd) if paths.can_enter(row.cwd) else paths.cwd()
@@ -59,6 +61,13 @@ def convert(stores: Stores, row: Row, agent: str, settings: Settings) -> Convert
     if made := _stored(agent, new_id):
         return Converted(made, left_out, is_new=True)
     raise XcshError(f"The session {new_id} was given to {agent}, but is not in its store.")
+
+
+def _known_secrets() -> Secrets:
+    """The keys of our providers, and those that the environment holds for other agents."""
+    secrets = Registry().secrets
+    secrets.add_from({name: f"${name}" for name in os.environ if name.endswith(_KEY_ENDINGS)})
+    return secrets
 
 
 def _turns(repaired: list[Record]) -> list[Turn]:

@@ -11,6 +11,8 @@ _CLASSES = {
     "omp": "OmpWriter",
     "claude": "ClaudeWriter",
     "codex": "CodexWriter",
+    "gemini": "GeminiWriter",
+    "opencode": "OpencodeWriter",
 }
 AGENTS = tuple(_CLASSES)
 
