@@ -36,7 +36,7 @@ def test_wrapping_loses_nothing_and_fits(words, columns):
 
 def test_markdown_styles_what_it_knows_and_leaves_the_rest():
     source = "# Title\n- a `b` **c** *d*\n2 * 3 * 4\n````\n```\n# code\n````\n# Again"
-    assert [line for _, line in markdown.parse(source)] == [
+    assert list(markdown.parse(source)) == [
         [("bold", "Title")],
         [("", "• "), ("", "a "), ("code", "b"), ("", " "), ("bold", "c"), ("", " "), ("italic", "d")],
         [("", "2 * 3 * 4")],

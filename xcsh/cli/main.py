@@ -11,7 +11,7 @@ from xcsh.errors import XcshError, describe
 
 _MODULES = {
     "listing": ("list", "search"),
-    "reading": ("show", "export"),
+    "reading": ("show", "diff", "export"),
     "managing": ("import", "rename", "pin", "unpin", "rm", "restore", "move"),
     "converting": ("convert",),
     "interactive": ("", "pick", "open"),

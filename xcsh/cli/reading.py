@@ -1,4 +1,4 @@
-"""`xcsh show` and `xcsh export`."""
+"""`xcsh show`, `xcsh diff` and `xcsh export`."""
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -8,10 +8,11 @@ from xcsh.cli.target import session_meant
 from xcsh.fields import Record
 from xcsh.runtime.options import Options
 from xcsh.session.context import Context
+from xcsh.session.edits import edits_by_file
 from xcsh.session.records import encode
 from xcsh.session.tree import Session
 from xcsh.text import one_line
-from xcsh.view import transcript
+from xcsh.view import diffs, transcript
 
 
 def _reading(options: Options, write: Callable[[Session, Options], None]) -> None:
@@ -26,6 +27,10 @@ def _reading(options: Options, write: Callable[[Session, Options], None]) -> Non
 
 def run_show(options: Options) -> None:
     _reading(options, _show)
+
+
+def run_diff(options: Options) -> None:
+    _reading(options, _diff)
 
 
 def run_export(options: Options) -> None:
@@ -55,6 +60,18 @@ def _streamed(facts: Record, messages: Iterable[Record]) -> Iterator[bytes]:
     for index, message in enumerate(messages):
         yield b"," * bool(index) + encode(message)[:-1]
     yield b"]}\n"
+
+
+def _diff(session: Session, options: Options) -> None:
+    edits = edits_by_file(session)
+    if not edits:
+        printing.warn(diffs.NO_EDITS)
+    elif options.stat:
+        printing.show(diffs.stat_lines(edits), options)
+    elif sys.stdout.isatty():
+        printing.show(diffs.patch_lines(edits), options)
+    else:
+        sys.stdout.writelines(diffs.patch_text(edits))
 
 
 def _export(session: Session, options: Options) -> None:

@@ -10,10 +10,12 @@ from xcsh.runtime.lifecycle import Runtime
 from xcsh.runtime.live import NoModelError
 from xcsh.runtime.picking import NothingChosenError
 from xcsh.session.branch_list import BranchList
+from xcsh.session.edits import edits_by_file
 from xcsh.session.prompts import typed
 from xcsh.session.titles import rename
 from xcsh.sources import writers
 from xcsh.text import count, first_line
+from xcsh.view import diffs
 
 _ANSWERS = {"y": True, "yes": True, "a": True, "always": True, "n": False, "no": False}
 
@@ -181,6 +183,15 @@ def _export(runtime: Runtime, path: str) -> None:
     runtime.host.say(f"Exported to {export_file(runtime.live.session, _unquoted(path))}")
 
 
+def _diff(runtime: Runtime, flag: str) -> None:
+    if flag not in ("", "--stat"):
+        raise XcshError("Usage: /diff [--stat]")
+    if edits := edits_by_file(runtime.live.session):
+        runtime.host.show(diffs.stat_lines(edits) if flag else list(diffs.patch_lines(edits)))
+    else:
+        runtime.host.say(diffs.NO_EDITS)
+
+
 def _compact(runtime: Runtime, focus: str) -> None:
     runtime.live.require_model()
     runtime.begin_turn().compact(focus)
@@ -233,6 +244,7 @@ COMMANDS: dict[str, tuple[Callable[[Runtime, str], object], str, str]] = {
     "/later": (_later, "TEXT", "send a prompt after the turn has ended"),
     "/name": (_name, "[NAME]", "name the session"),
     "/session": (_session, "", "show its id, file and size"),
+    "/diff": (_diff, "[--stat]", "show the edits that it made, by file"),
     "/export": (_export, "[FILE]", "write it as .html, .md or .jsonl"),
     "/open": (_open, "[AGENT]", "hand it to its own agent, or a copy to another"),
     "/help": (_help, "", "list the commands"),
@@ -254,6 +266,7 @@ def completions(runtime: Runtime, text: str) -> list[tuple[str, str]]:
     else:
         words = {
             "/thinking": LEVELS,
+            "/diff": ["--stat"],
             "/open": writers.AGENTS,
             "/model": [model.name for model in runtime.registry.available()],
         }

@@ -1,6 +1,7 @@
 """What a live session tells the front end that is connected to it."""
 
 from xcsh.fields import Record
+from xcsh.view.cells import Line, render
 
 
 class Listener:
@@ -10,6 +11,10 @@ class Listener:
 
     def say(self, text: str, style: str = "note") -> None:
         """Show a notice; `style` is `note`, `error` or `plain`."""
+
+    def show(self, lines: list[Line]) -> None:
+        """Show a command's output: clean lines, which may be wider than the window."""
+        self.say("\n".join(render(line, styled=False) for line in lines), "plain")
 
     def message_added(self, message: Record) -> None:
         pass

@@ -24,6 +24,7 @@ class Options:
         self.to = ""
         self.in_agent = ""
         self.output = ""
+        self.stat = False
         self.list = False
         self.help = False
         self.version = False

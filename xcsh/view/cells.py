@@ -16,7 +16,23 @@ STYLES = {
     "agent": ("35", "1", "dark magenta,bold"),
     "code": ("36", "", "dark cyan"),
     "error": ("31", "1", "dark red,bold"),
+    "added": ("32", "", "dark green"),
+    "removed": ("31", "", "dark red"),
+    "hunk": ("36", "", "dark cyan"),
+    "link": ("", "4", "default,underline"),
+    # Not yellow, which fades on a light ground, nor plain blue, which does on a dark one.
+    "agent0": ("35", "", "dark magenta"),
+    "agent1": ("36", "", "dark cyan"),
+    "agent2": ("32", "", "dark green"),
+    "agent3": ("31", "", "dark red"),
+    "agent4": ("94", "", "light blue"),
+    "agent5": ("35", "1", "dark magenta,bold"),
+    "agent6": ("36", "1", "dark cyan,bold"),
+    "agent7": ("32", "1", "dark green,bold"),
+    "agent8": ("31", "1", "dark red,bold"),
+    "agent9": ("94", "1", "light blue,bold"),
 }
+AGENT_STYLES = [style for style in STYLES if style[-1].isdigit()]
 
 _widths: dict[str, int] = {}
 
@@ -33,6 +49,10 @@ def width(text: str) -> int:
     if text.isascii():
         return len(text)
     return sum([_widths[char] if char in _widths else _cell_width(char) for char in text])
+
+
+def line_width(line: Line) -> int:
+    return sum([width(text) for _, text in line])
 
 
 def fitting(text: str, start: int, cells: int) -> int:
@@ -71,7 +91,7 @@ def clip_line(line: Line, cells: int) -> Line:
 
 def spread(left: Line, right: str, cells: int) -> Line:
     """`right` goes at the far end, if there is room."""
-    gap = cells - sum(width(text) for _, text in left) - width(right)
+    gap = cells - line_width(left) - width(right)
     return [*left, ("", " " * gap), ("note", right)] if gap > 1 else left
 
 

@@ -160,5 +160,5 @@ def _styled(text: str) -> str:
         "".join(
             f'<span class="{s}">{html.escape(part)}</span>' if s else html.escape(part) for s, part in line
         )
-        for _, line in markdown.parse(text)
+        for line in markdown.parse(text)
     )

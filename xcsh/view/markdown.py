@@ -1,12 +1,20 @@
-"""Light Markdown: headings, bullets, quotes, code and emphasis. The rest stays as it was written."""
+"""Light Markdown: headings, lists, quotes, tables, links, code and emphasis. The rest stays as written."""
 
 import re
 from collections.abc import Iterator
 
+from xcsh.text import clean
+from xcsh.view import cells, tables
 from xcsh.view.cells import Line
 
-_INLINE = r"`([^`]{1,300})`|\*\*([^*\s][^*]{0,300})\*\*|(?<![\w*])\*([^*\s][^*]{0,300})(?<! )\*(?![\w*])"
-_INLINE_STYLES = ("", "code", "bold", "italic")
+_INLINE = (
+    r"`(?P<code>[^`]{1,300})`"
+    r"|\*\*(?P<bold>[^*\s][^*]{0,300})\*\*"
+    r"|(?<![\w*])\*(?P<italic>[^*\s][^*]{0,300})(?<! )\*(?![\w*])"
+    r"|(?<!\w)!?\[(?P<label>[^][]{1,300})\]\((?P<address>(?:[^\s()]|\([^\s()]{0,99}\)){1,2000}+)\)"
+    r"|<(?P<link>https?://[^\s<>]{1,2000})>"
+)
+_MARKS = r" *(?:(?:>(?: |$)|>(?=>)|[-*+] |\d{1,9}[.)] ) *){0,9}"
 
 
 def fence_after(line: str, fence: str) -> str:
@@ -18,33 +26,81 @@ def fence_after(line: str, fence: str) -> str:
     return body.removesuffix(info) if body.startswith(("```", "~~~")) and "`" not in info else ""
 
 
-def parse(text: str) -> Iterator[tuple[int, Line]]:
-    """Each line, with the indent that its wrapped rows take."""
+def lines(text: str, columns: int) -> list[Line]:
+    """Stored text as rows of at most `columns` cells."""
+    source = shown(text).split("\n")
+    drawn: list[Line] = []
+    fence, at = "", 0
+    while at < len(source):
+        line = source[at]
+        at += 1
+        if not fence and at < len(source) and tables.begins(line, source[at]):
+            rule, rows = source[at], [line]
+            at += 1
+            while at < len(source) and "|" in source[at]:
+                rows.append(source[at])
+                at += 1
+            drawn += tables.lines([list(map(_inline, tables.split_row(row))) for row in rows], rule, columns)
+        else:
+            before, fence = fence, fence_after(line, fence)
+            drawn += _hanging(*_styled(line, before, fence), columns)
+    return drawn
+
+
+def shown(text: str) -> str:
+    """Stored text as it is drawn: clean, without tabs, and without blank lines around it."""
+    return clean(text).strip("\n").rstrip().expandtabs(4)
+
+
+def parse(text: str) -> Iterator[Line]:
+    """Each line with its styles, for a page that does its own wrapping."""
     fence = ""
     for line in text.split("\n"):
-        body = line.lstrip()
-        indent = len(line) - len(body)
         before, fence = fence, fence_after(line, fence)
-        if fence != before:
-            yield 0, [("note", line)]
-        elif fence:
-            yield indent, [("code", line)]
-        elif body.startswith("#") and body.lstrip("#").startswith(" "):
-            yield 0, [("bold", body.lstrip("# "))]
-        elif body.startswith(("- ", "* ", "+ ")):
-            yield indent + 2, [("", " " * indent + "• "), *_inline(body[2:])]
-        elif body.startswith("> "):
-            yield 2, [("note", "│ "), *_inline(body[2:])]
-        else:
-            yield indent, _inline(line)
+        marks, body = _styled(line, before, fence)
+        yield [("", marks), *body] if marks else body
+
+
+def _styled(line: str, fence_before: str, fence: str) -> tuple[str, Line]:
+    """A line's indent with its marks for items and quotes, and the rest of it."""
+    body = line.lstrip(" ")
+    if fence != fence_before:
+        return "", [("note", line)]
+    if fence:
+        return line[: len(line) - len(body)], [("code", body)]
+    if body.startswith("#") and body.lstrip("#").startswith(" "):
+        return "", [(style or "bold", text) for style, text in _inline(body.lstrip("#").lstrip())]
+    marks = found[0] if (found := re.match(_MARKS, line)) else ""
+    return re.sub(r"[-*+]", "•", marks).replace(">", "│"), _inline(line[len(marks) :])
+
+
+def _hanging(marks: str, body: Line, columns: int) -> list[Line]:
+    """Wrapped rows stand under the first one's text, and a quote's bar runs on beside them."""
+    if not marks:
+        return cells.wrap(body, columns)
+    if len(marks) > columns // 2:
+        return cells.wrap([("", marks), *body], columns)
+    style = "note" if "│" in marks else ""
+    first, *rest = cells.wrap(body, columns - len(marks))
+    margin = re.sub("[^│]", " ", marks) if rest else ""
+    return [[(style, marks), *first], *([(style, margin), *row] for row in rest)]
 
 
 def _inline(text: str) -> Line:
-    if "`" not in text and "*" not in text:
+    if not any(mark in text for mark in "`*[<"):
         return [("", text)]
-    parts = re.split(_INLINE, text)
-    return [
-        (_INLINE_STYLES[index % 4], part.replace("`", "") if index % 4 > 1 else part)
-        for index, part in enumerate(parts)
-        if part
-    ]
+    line: Line = []
+    done = 0
+    for found in re.finditer(_INLINE, text):
+        line.append(("", text[done : found.start()]))
+        done, style = found.end(), found.lastgroup or ""
+        if style == "address":
+            label = found["label"].replace("`", "").replace("**", "")
+            line.append(("link", label))
+            if label != found["address"]:
+                line.append(("note", f" ({found['address']})"))
+        elif style in ("bold", "italic"):
+            line += [(inner or style, part) for inner, part in _inline(found[style])]
+        else:
+            line.append((style, found[style]))
+    return [(style, part) for style, part in [*line, ("", text[done:])] if part]

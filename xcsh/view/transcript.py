@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from xcsh.fields import Record, blocks, integer, mapping, records, string, text_of
-from xcsh.text import clean, first_line, one_line
+from xcsh.text import first_line, one_line
 from xcsh.view import cells, markdown
 from xcsh.view.cells import Line
 
@@ -87,23 +87,13 @@ def _part_lines(kind: str, text: str, room: int, expanded: bool) -> list[Line]:
         mark = "▸" if kind == "call" else "  ✗"
         return [[("note", cells.clip(f"{mark} {first_line(text, 400)}", min(room, 120)))]]
     if kind == "markdown":
-        lines = markdown.parse(_shown(text))
-        return [row for indent, line in lines for row in _hanging(line, min(indent, room // 2), room)]
+        return markdown.lines(text, room)
     style = kind if kind in ("code", "error") else "" if kind == "text" else "note"
     return text_lines(f"▸ {text}" if kind == "call" else text, style, room)
 
 
-def _shown(text: str) -> str:
-    return clean(text).strip("\n").rstrip().expandtabs(4)
-
-
-def _hanging(line: Line, indent: int, room: int) -> list[Line]:
-    first, *rest = cells.wrap(line, room - indent)
-    return [first, *([("", " " * indent), *row] for row in rest)]
-
-
 def text_lines(text: str, style: str, columns: int) -> list[Line]:
-    return [row for line in _shown(text).split("\n") for row in cells.wrap([(style, line)], columns)]
+    return [row for line in markdown.shown(text).split("\n") for row in cells.wrap([(style, line)], columns)]
 
 
 def gutter(columns: int) -> int:

@@ -1,0 +1,163 @@
+"""What a stored `edit` or `write` call does to files, whichever agent made it."""
+
+import os
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from xcsh.fields import Record, mapping, records, string, tool_calls
+from xcsh.session import hunks
+from xcsh.session.tree import Session
+
+_TOOLS = ("edit", "write", "apply_patch")
+_PAIRS = (("oldText", "newText"), ("old_text", "new_text"), ("old_string", "new_string"))
+# The line that opens a file's part: in an `apply_patch`, in a hashline patch, and in a unified diff.
+_FILE_HEADER = (
+    r"(?m)^(?:\*\*\* (?P<verb>Add File|Update File|Delete File|Move to): (?P<named>.+)"
+    r"|\[(?P<tagged>.+)#[0-9A-Fa-f]{4}\]"
+    r"|--- (?:a/)?(?P<old>[^\t\n]+)(?:\t.*)?\n\+\+\+ (?:b/)?(?P<new>[^\t\n]+)(?:\t.*)?(?=\n@@))$"
+)
+
+
+class FileEdit(NamedTuple):
+    path: str
+    diff: list[str]  # as stored, so not yet clean; empty if the call tells no lines, as for a deletion
+    added: int
+    removed: int
+
+    @classmethod
+    def of(cls, path: str, diff: list[str]) -> "FileEdit":
+        marks = [line[:1] for line in diff]
+        return cls(path, diff, marks.count("+"), marks.count("-"))
+
+
+def paths_of(call: Record) -> list[str]:
+    """The files that a call changes, without the cost of comparing anything."""
+    if call.get("name") not in _TOOLS:
+        return []
+    arguments = mapping(call.get("arguments"))
+    named = [_path_in(header) for header in re.finditer(_FILE_HEADER, _patch_in(arguments))]
+    named = named or [path for path, _ in _steps(arguments)]
+    return list(dict.fromkeys(filter(None, named)))
+
+
+def edits_of(call: Record, result: Record | None = None) -> list[FileEdit]:
+    """One edit for each file. `result` is the call's `toolResult`, which may know the real lines."""
+    paths = paths_of(call)
+    if not paths:
+        return []
+    if reported := _reported(result or {}, paths):
+        return reported
+    diffs: dict[str, list[str]] = {path: [] for path in paths}
+    for path, diff in _asked_for(call):
+        if path in diffs:
+            diffs[path] += diff
+    return [FileEdit.of(path, diff) for path, diff in diffs.items()]
+
+
+def edits_by_file(session: Session) -> list[FileEdit]:
+    """The edits that succeeded on the whole active branch. Each file's are joined, oldest first."""
+    diffs: dict[str, list[str]] = {}
+    for edit in _succeeded(session):
+        path = os.path.normpath(os.path.join(session.cwd, edit.path))
+        if session.cwd:
+            path = edit.path if edit.path.startswith("~/") else path.removeprefix(f"{session.cwd}/")
+        diffs.setdefault(path, []).extend(edit.diff)
+    return [FileEdit.of(path, diff) for path, diff in diffs.items()]
+
+
+def _succeeded(session: Session) -> Iterator[FileEdit]:
+    waiting: dict[str, Record] = {}
+    for entry in session.branch(session.leaf):
+        if entry.role == "assistant":
+            for call in tool_calls(mapping(entry.read().get("message"))):
+                waiting[string(call.get("id"))] = call
+        elif entry.role == "toolResult" and entry.tool in ("", *_TOOLS):
+            result = mapping(entry.read().get("message"))
+            call = waiting.pop(string(result.get("toolCallId")), {})
+            if not result.get("isError"):
+                yield from edits_of(call, result)
+            elif paths_of(call):
+                yield from _each_file(mapping(result.get("details")))
+
+
+def _reported(result: Record, paths: list[str]) -> list[FileEdit]:
+    details = mapping(result.get("details"))
+    if each := _each_file(details):
+        return each
+    if len(paths) == 1 and not result.get("isError") and (diff := _stored_diff(details)):
+        return [FileEdit.of(paths[0], diff)]
+    return []
+
+
+def _each_file(details: Record) -> list[FileEdit]:
+    """A call over several files can fail for some of them only."""
+    done = [part for part in records(details.get("perFileResults")) if not part.get("isError")]
+    return [FileEdit.of(path, _stored_diff(part)) for part in done if (path := string(part.get("path")))]
+
+
+def _stored_diff(details: Record) -> list[str]:
+    text = string(details.get("patch")) or string(details.get("diff"))
+    first_hunk = re.search(r"(?m)^@@.*\n(?![-+ ] *\d+[|│])", text)
+    return hunks.from_patch(_lines(text[first_hunk.start() :])) if first_hunk else hunks.from_numbered(text)
+
+
+def _asked_for(call: Record) -> Iterator[tuple[str, list[str]]]:
+    arguments = mapping(call.get("arguments"))
+    if patch := _patch_in(arguments):
+        yield from _patched(patch, string(arguments.get("path")))
+    elif call.get("name") == "write":
+        yield string(arguments.get("path")), hunks.between("", string(arguments.get("content")))
+    else:
+        yield from ((path, _step_diff(step)) for path, step in _steps(arguments))
+
+
+def _steps(arguments: Record) -> list[tuple[str, Record]]:
+    """Each single change with its file, which stands either in it or beside the list."""
+    steps = records(arguments.get("edits")) or [arguments]
+    return [(string(step.get("path")) or string(arguments.get("path")), step) for step in steps]
+
+
+def _step_diff(step: Record) -> list[str]:
+    for old_key, new_key in _PAIRS:
+        if old_key in step or new_key in step:
+            return _replacement(string(step.get(old_key)), string(step.get(new_key)))
+    diff = string(step.get("diff"))
+    if step.get("op") == "create" and not diff.startswith(("+", "@@")):
+        return hunks.between("", diff)
+    if diff:
+        return hunks.from_patch(_lines(diff))
+    content = step.get("content")  # a hashline edit names the old lines only by their hashes
+    return _replacement("", "\n".join(map(string, content)) if isinstance(content, list) else string(content))
+
+
+def _replacement(old: str, new: str) -> list[str]:
+    """An excerpt may stop within a line, which says nothing of how the file ends."""
+    if any(text and not text.endswith("\n") for text in (old, new)):
+        old, new = old and f"{old}\n", new and f"{new}\n"
+    return hunks.unplaced(hunks.between(old, new))
+
+
+def _patch_in(arguments: Record) -> str:
+    return (string(arguments.get("patch")) or string(arguments.get("input"))).replace("\r\n", "\n")
+
+
+def _patched(patch: str, path: str) -> Iterator[tuple[str, list[str]]]:
+    headers = list(re.finditer(_FILE_HEADER, patch))
+    if not headers:
+        yield path, hunks.from_patch(_lines(patch))
+    ends = [header.start() for header in headers[1:]] + [len(patch)]
+    for header, end in zip(headers, ends, strict=False):
+        body = _lines(patch[header.end() + 1 : end])
+        if header["verb"] == "Add File":
+            body.insert(0, "@@ -0,0 +1 @@")
+        yield _path_in(header), hunks.from_patch(body)
+
+
+def _path_in(header: re.Match[str]) -> str:
+    in_diff = header["old"] if header["new"] == "/dev/null" else header["new"]
+    return string(header["named"] or header["tagged"] or in_diff).strip()
+
+
+def _lines(text: str) -> list[str]:
+    return text.rstrip("\n").split("\n")
