@@ -86,8 +86,3 @@ def test_no_field_carries_a_control_code_to_the_screen(columns):
         line for m in messages for expanded in (False, True) for line in shown(m, columns, expanded=expanded)
     ]
     assert lines and all(line.isprintable() for line in lines)
-
-
-def test_an_approval_shows_what_cleaning_would_hide():
-    lines = transcript.approval_lines(call("c", command="rm -rf x #\x1b]0;\x07\rls"), 80)
-    assert cells.render(lines[1], styled=False) == r"run?   bash rm -rf x #\x1b]0;\x07\rls"

@@ -1,5 +1,6 @@
 """The newest sessions, from the start of their files alone. It needs no cache."""
 
+import contextlib
 from collections.abc import Iterable, Iterator
 from itertools import islice, takewhile
 
@@ -37,6 +38,19 @@ def _narrowed(stores: Stores, found: Iterable[Found], scope: Scope, name_within:
     return (
         stores.with_given_name(row) for row in heads(found, scope, name_within) if stores.lists(row.agent)
     )
+
+
+def welcome(stores: Stores, scope: Scope, most: int) -> list[Row]:
+    """The first few of `recent`, which also tell whether they are unfinished."""
+    rows: list[Row] = []
+    for session in _newest_first(stores.find()):
+        for row in _narrowed(stores, [session], scope, WHOLE_FILE):
+            with contextlib.suppress(OSError, XcshError):
+                if not row.unlisted:
+                    rows.append(row._replace(unfinished=session.source.ends_unfinished(session)))
+        if len(rows) == most:
+            break
+    return rows
 
 
 def _newest_first(found: Iterable[Found]) -> list[Found]:

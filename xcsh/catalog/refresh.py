@@ -141,7 +141,8 @@ class Refresh:
             row = source.head(path)
             if row.messages and row.cwd not in self._scope:
                 return _head_alone(row)
-        return summarise(path, source.skim(path))
+        summary = summarise(path, source.skim(path))
+        return summary._replace(row=summary.row._replace(size=session.size))
 
     def _as_reading(self, summary: Summary, stamp: str) -> Reading:
         row = summary.row

@@ -6,11 +6,10 @@ import contextlib
 import os
 import shlex
 import sys
-from itertools import islice
 from typing import TYPE_CHECKING
 
 from xcsh import config, terminal
-from xcsh.catalog.recent import recent
+from xcsh.catalog.recent import welcome
 from xcsh.cli import printing
 from xcsh.cli.front_ends import front_end
 from xcsh.errors import XcshError
@@ -88,7 +87,7 @@ def _converse(host: FrontEnd, options: Options) -> int:
             "There is no terminal; use -p PROMPT for one turn, or --plain to read lines from stdin."
         )
     is_new = not options.continue_last and options.resume is False and options.fork is None
-    host.converse(list(islice(recent(runtime.stores, runtime.project), WELCOME_ROWS)) if is_new else None)
+    host.converse(welcome(runtime.stores, runtime.project, WELCOME_ROWS) if is_new else None)
     return 0
 
 

@@ -15,7 +15,7 @@ from xcsh.runtime import commands, status
 from xcsh.runtime.activity import Question
 from xcsh.runtime.front_end import FrontEnd
 from xcsh.sources.summary import Row
-from xcsh.view import listing, transcript
+from xcsh.view import approval, listing, transcript
 from xcsh.view.cells import Line
 
 if TYPE_CHECKING:  # it brings the cache and the search
@@ -56,6 +56,9 @@ class LineHost(FrontEnd):
     def say(self, text: str, style: str = "note") -> None:
         self.console.print(text)
 
+    def show(self, lines: list[Line]) -> None:
+        self.console.show(lines)
+
     def return_text(self, text: str) -> None:
         self._draft = "\n\n".join(filter(None, (text, self._draft)))
 
@@ -85,7 +88,7 @@ class LineHost(FrontEnd):
         elif turn and turn.awaiting and turn.awaiting is not self._asked:
             self._asked = turn.awaiting
             if turn.awaiting.run:
-                self.console.show(transcript.approval_lines(turn.awaiting.run.call, self.console.columns))
+                self.console.show(approval.approval_lines(turn.awaiting.run, self.console.columns))
             self.say(turn.awaiting.text)
 
     def _stream(self, content: list[Record]) -> None:

@@ -4,10 +4,11 @@ import os
 import time
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from itertools import islice
 
 from xcsh import files
 from xcsh.fields import Record, integer, mapping, string
-from xcsh.session import naming, records
+from xcsh.session import naming, records, usage
 from xcsh.session.owner import OURS, Owner
 from xcsh.text import count, iso_time
 
@@ -73,6 +74,16 @@ class Entry:
             return self._line
         return records.encode(self.record)
 
+    @property
+    def cost(self) -> float:
+        if self.role != "assistant":
+            return 0.0
+        if self._record is None and (plain := usage.plain_cost(self._line)) is not None:
+            return plain
+        if self._record is None and b'"cost"' not in self._line:
+            return 0.0
+        return usage.cost_of(mapping(mapping(self.read().get("message")).get("usage")))
+
     def changed(self, **fields: object) -> "Entry":
         return Entry.of({**self.record, **fields})
 
@@ -101,6 +112,7 @@ class Session:
         self.reused_ids = 0  # each hides an earlier, different entry
         self.alarm = DamageAlarm()
         self.rescued: set[str] = set()  # entries that other agents cannot read where they lie
+        self._cost, self._costed = 0.0, 0  # the sum so far, and how many entries it covers
 
     @classmethod
     def new(cls, cwd: str, **fields: object) -> "Session":
@@ -130,6 +142,14 @@ class Session:
         return self.given_name or naming.title(
             self.header, self.slot, string(info.record.get("name")) if info else None
         )
+
+    @property
+    def cost(self) -> float:
+        """What the replies on all branches cost. Asking again looks only at the entries added since."""
+        if new := max(len(self.entries) - self._costed, 0):
+            self._cost += sum([entry.cost for entry in islice(reversed(self.entries.values()), new)])
+            self._costed += new
+        return max(self._cost, usage.cost_of(mapping(self.header.get("totalUsage"))))
 
     @property
     def labels(self) -> dict[str, str]:

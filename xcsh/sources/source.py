@@ -6,13 +6,14 @@ import time
 from collections.abc import Callable, Container, Iterable, Iterator
 from typing import NamedTuple, Protocol
 
-from xcsh.fields import Record
+from xcsh.fields import Record, mapping
 from xcsh.session.load import from_entries
 from xcsh.session.owner import Owner
 from xcsh.session.tree import Session
-from xcsh.sources.summary import Row, summarise
+from xcsh.sources.summary import Row, awaits_a_reply, summarise
 
 WHOLE_FILE = 1 << 62
+_READ_AT_A_GLANCE = 1 << 18
 
 
 class Launch(NamedTuple):
@@ -63,6 +64,10 @@ class Source(Protocol):
         """
         return summarise(path, self.skim(path)).row
 
+    def ends_unfinished(self, found: "Found") -> bool:
+        """What `Row.unfinished` would say, at a glance. Unless a source does better, a long one gets no."""
+        return found.size <= _READ_AT_A_GLANCE and summarise(found.path, self.skim(found.path)).row.unfinished
+
     def lies_outside(self, path: str, folders: Container[str]) -> bool:
         """True only if a glance shows that the session belongs to none of these folders."""
         return False
@@ -91,6 +96,16 @@ class Found(NamedTuple):
     stamp: str  # changes whenever anything that a reading gives does
     modified: float
     size: int
+
+
+def unfinished_by_its_end(found: Found, entries_within: Callable[[int], Iterable[Record]]) -> bool:
+    """For `Source.ends_unfinished`. `entries_within` gives the entries in so many last bytes of the file."""
+    within = 1 << 13
+    while True:
+        messages = [entry for entry in entries_within(within) if entry.get("type") == "message"]
+        if messages or within >= found.size:
+            return bool(messages) and awaits_a_reply(mapping(messages[-1].get("message")))
+        within *= 4
 
 
 def files_in(folder: str, is_wanted: Callable[[str], bool]) -> list[tuple[str, os.stat_result]]:

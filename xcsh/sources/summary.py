@@ -27,6 +27,9 @@ class Row(NamedTuple):
     unfinished: bool = False
     problem: str = ""
     unlisted: bool = False  # such as an archived session: it opens by id, but no list or search has it
+    branch: str = ""  # of git
+    model: str = ""  # the id of the last one used or chosen
+    size: int = 0  # in bytes
 
     @property
     def name(self) -> str:
@@ -59,6 +62,7 @@ def row_from_header(path: str, header: Record) -> Row:
         title=string(header.get("title")).strip(),
         forked=bool(header.get("parentSession") or header.get("branchedFrom")),
         unlisted=header.get("unlisted") is True,
+        branch=string(header.get("gitBranch")),
     )
 
 
@@ -76,7 +80,8 @@ def summarise(path: str, entries: Iterator[Record]) -> Summary:
         messages=len(tally.message_ids),
         created=created,
         modified=parse_time(string(tally.last_message.get("timestamp")), created),
-        unfinished=_awaits_a_reply(last),
+        unfinished=awaits_a_reply(last),
+        model=tally.model,
     )
     return Summary(row, [] if row.unlisted else tally.said, mapping(header.get("bases")))
 
@@ -89,7 +94,7 @@ def head_row(path: str, first_entries: Iterator[Record]) -> Row:
     )
 
 
-def _awaits_a_reply(last: Record) -> bool:
+def awaits_a_reply(last: Record) -> bool:
     was_cut = last.get("stopReason") in ("aborted", "error", "toolUse")
     return was_cut or last.get("role") in ("user", "toolResult")
 
@@ -97,7 +102,7 @@ def _awaits_a_reply(last: Record) -> bool:
 class _Tally:
     def __init__(self, name: str) -> None:
         self.name = name
-        self.short_summary = ""
+        self.short_summary = self.model = ""
         self.message_ids: set[str] = set()
         self.last_message: Record = {}
         self.said: list[Said] = []
@@ -111,6 +116,10 @@ class _Tally:
                     self.last_message = entry
                     if "message" in entry:
                         self._add_words(entry)
+                        self.model = string(mapping(entry["message"]).get("model")) or self.model
+            elif kind == "model_change" and entry.get("role") in (None, "default"):
+                chosen = string(entry.get("modelId")) or string(entry.get("model")).partition("/")[2]
+                self.model = chosen or self.model
             elif kind == "custom_message":
                 self._add_words(entry)
             elif kind == "session_info":

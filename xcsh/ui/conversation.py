@@ -3,7 +3,7 @@
 from xcsh.fields import Record
 from xcsh.runtime.live import LiveSession
 from xcsh.ui.scroll import Scroll
-from xcsh.view import cells, transcript
+from xcsh.view import approval, cells, transcript
 from xcsh.view.cells import Line
 
 
@@ -45,7 +45,7 @@ class Conversation:
             messages = [item]
         elif turn and turn.awaiting:
             run = turn.awaiting.run
-            about = transcript.approval_lines(run.call, columns) if run else [[]]
+            about = approval.approval_lines(run, columns) if run else [[]]
             return about + transcript.text_lines(turn.awaiting.text, "bold", columns)
         else:
             messages = (

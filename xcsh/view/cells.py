@@ -76,6 +76,11 @@ def clip(text: str, cells: int) -> str:
     return text[: fitting(text, 0, cells - 1)] + "…" if cells > 0 else ""
 
 
+def clip_start(text: str, cells: int) -> str:
+    """For a path, whose end says the most."""
+    return clip(text[::-1], cells)[::-1]
+
+
 def pad(text: str, cells: int) -> str:
     text = clip(text, cells)
     return text + " " * (cells - width(text))

@@ -1,17 +1,31 @@
-"""Sessions as rows: the welcome list, and the rows, snippets and preview of the full list."""
+"""Sessions as rows: the welcome list, and the rows and snippets of the full list."""
 
 from collections.abc import Sequence
 
 from xcsh import paths
 from xcsh.catalog.hits import Hit
-from xcsh.catalog.snippets import all_places, closest_places, snippet
-from xcsh.sources.summary import UNCOUNTED, Row, Said
+from xcsh.catalog.snippets import snippet
+from xcsh.sources.registry import AGENTS
+from xcsh.sources.summary import UNCOUNTED, Row
 from xcsh.text import age, count, first_line, one_line
 from xcsh.view import cells
 from xcsh.view.cells import Line
-from xcsh.view.transcript import gutter, labelled
+from xcsh.view.preview import highlighted_line as highlighted_line
+from xcsh.view.preview import preview_lines as preview_lines
 
 WELCOME_ROWS = 9
+_TITLE_ROOM = 36
+_WIDEST_TITLE = 90
+_ID_WIDTH = 13
+_AGE_AND_MARKS = 15  # cells, with the gaps
+_AGENT_WIDTH = max(map(len, AGENTS))
+_UNFINISHED = "interrupted"
+
+
+def agent_style(agent: str) -> str:
+    if agent not in AGENTS:
+        return "note"
+    return cells.AGENT_STYLES[AGENTS.index(agent) % len(cells.AGENT_STYLES)]
 
 
 def welcome_lines(rows: list[Row], cwd: str, how: str) -> list[Line]:
@@ -24,55 +38,55 @@ def welcome_lines(rows: list[Row], cwd: str, how: str) -> list[Line]:
         return lines + [[("", text)] for text in advice]
     names = [first_line(row.name, 40) for row in rows]
     column = max(map(cells.width, names))
+    agent_column = max(len(row.agent) for row in rows)
     for number, (row, name) in enumerate(zip(rows, names, strict=True), 1):
-        lines.append(
-            [("you", f" {number}  "), ("", cells.pad(name, column)), ("note", f"  {age(row.modified)}")]
-        )
+        line = [("you", f" {number}  "), ("", cells.pad(name, column)), ("note", f"  {age(row.modified):>8}")]
+        line.append((agent_style(row.agent), f"  {one_line(row.agent):{agent_column}}"))
+        lines.append([*line, ("code", f"  {_UNFINISHED}")] if row.unfinished else line)
     return [*lines, [], [("note", how)]]
 
 
 def row_line(row: Row, short_id: str, marked: list[str], columns: int, *, with_folder: bool) -> Line:
-    """As the window narrows, the columns go from the least needed on."""
-    from_file = [mark for mark, applies in (("fork", row.forked), ("interrupted", row.unfinished)) if applies]
-    marks = " ".join(marked + from_file)
+    """The title gets its room first. The other columns share the rest, the most needed first."""
+    facts = _facts(row, one_line(short_id), columns, with_folder)
+    tail: Line = [("note", "  " + " ".join(facts))] if facts else []
+    if columns >= 50:
+        tail.append((agent_style(row.agent), " " + cells.pad(one_line(row.agent), _AGENT_WIDTH)))
+    room = min(columns - cells.line_width(tail), _WIDEST_TITLE)
+    from_file = [mark for mark, applies in (("fork", row.forked), (_UNFINISHED, row.unfinished)) if applies]
+    marks = _marks(marked + from_file, room - min(cells.width(row.name), _TITLE_ROOM))
+    return [("", cells.pad(row.name, room - len(marks))), ("code", marks), *tail]
+
+
+def _facts(row: Row, short_id: str, columns: int, with_folder: bool) -> list[str]:
+    """Which columns there are depends on the window alone, so that the rows line up."""
+    if columns < 30:
+        return []
     facts = [f"{age(row.modified):>8}"]
-    if columns >= 60:
+    spare = columns - _TITLE_ROOM - _AGE_AND_MARKS - _AGENT_WIDTH
+    folder_room = min(max(columns // 6, 12), 36, spare - 1) if with_folder and spare > 8 else 0
+    if folder_room:
+        spare -= folder_room + 1
+    if spare > _ID_WIDTH + 11:
         facts.append(("" if row.messages == UNCOUNTED else count(row.messages, "msg")).rjust(10))
-        facts += [cells.clip(one_line(short_id), 36).ljust(13), row.agent.ljust(4)]
-    if with_folder and columns >= 76:
-        folder, room = one_line(paths.tilde(row.cwd)), min(columns // 6, 36)
-        facts.append(cells.pad(folder if len(folder) <= room else "…" + folder[1 - room :], room))
-    tail = "  " + " ".join(facts) if columns >= 30 else ""
-    room = min(columns - cells.width(tail), 90)
-    marks = f"  {marks}" if marks and room > len(marks) + 10 else ""
-    return [("", cells.pad(row.name, room - len(marks))), ("code", marks), ("note", tail)]
+    if spare > _ID_WIDTH:
+        facts.append(cells.clip(short_id, min(spare - 1, 36)).ljust(_ID_WIDTH))
+    if folder_room:
+        facts.append(cells.pad(cells.clip_start(one_line(paths.tilde(row.cwd)), folder_room), folder_room))
+    return facts
+
+
+def _marks(marks: list[str], room: int) -> str:
+    """In words if the title leaves room for them, and else by their initials."""
+    if not marks:
+        return ""
+    words = "  " + " ".join(marks)
+    return words if len(words) <= room else " " + "".join(mark[0].upper() for mark in marks)
 
 
 def highlighted(text: str, words: Sequence[str], style: str) -> Line:
-    line: Line = []
-    done = 0
-    for start, end in all_places(text, words):
-        line += [(style, text[done:start]), ("match", text[start:end])]
-        done = end
-    return [*line, (style, text[done:])]
+    return highlighted_line([(style, text)], words)
 
 
 def snippet_line(hit: Hit, columns: int) -> Line:
     return highlighted(cells.clip(snippet(hit, min(columns, 160)), columns), hit.words, "note")
-
-
-def preview_lines(hit: Hit, around: list[Said], columns: int, height: int) -> list[Line]:
-    """The best message in its context, or else the last turns."""
-    room, size = columns - gutter(columns), columns * height
-    lines: list[Line] = []
-    top = None
-    for said in around or [Said("", "user", hit.row.first)]:
-        is_best = said in hit.said[:1]
-        start = min(closest_places(said.text, hit.words).values(), default=(0, 0))[0] if is_best else 0
-        text = one_line(said.text[max(0, start - room) : start + size])
-        body = cells.wrap(highlighted(text, hit.words, ""), room)
-        top = len(lines) if is_best else top
-        name = {"user": "you", "assistant": "agent"}.get(said.role, said.role)
-        lines += filter(None, labelled(name, body if is_best else body[: max(2, height // 2)], columns))
-    top = len(lines) if top is None else top - height // 4
-    return lines[max(0, min(top, len(lines) - height)) :][:height]

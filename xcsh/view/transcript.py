@@ -113,12 +113,6 @@ def labelled(name: str, body: list[Line], columns: int) -> list[Line]:
     return [[], *lines] if name else lines
 
 
-def approval_lines(call: Record, columns: int) -> list[Line]:
-    """All of a call. Hidden characters are spelled out, since they would run all the same."""
-    text = "".join(c if c.isprintable() or c in "\n\t" else ascii(c)[1:-1] for c in call_text(call))
-    return labelled("run?", text_lines(text, "code", columns - gutter(columns)), columns)
-
-
 def todo_lines(phases: list[Record]) -> list[Line]:
     tasks = [task for phase in phases for task in records(phase.get("tasks"))]
     return [

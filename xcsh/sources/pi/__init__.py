@@ -13,7 +13,7 @@ from xcsh.session.owner import Owner
 from xcsh.session.tree import Session, version_of
 from xcsh.sources import jsonl
 from xcsh.sources.pi import layout, resume, scan
-from xcsh.sources.source import Found, Launch, Source, files_in, found_file
+from xcsh.sources.source import Found, Launch, Source, files_in, found_file, unfinished_by_its_end
 from xcsh.sources.summary import UNCOUNTED, Row, row_from_header
 
 _TIME_AND_ID = r"\d{4}-\d\d-\d\dT[-\d]{12}Z_(.+)"
@@ -110,6 +110,11 @@ class PiSource(Source):
                 messages=0 if first is None else UNCOUNTED,
                 modified=os.fstat(file.fileno()).st_mtime,
             )
+
+    def ends_unfinished(self, found: Found) -> bool:
+        if found.path.endswith(records.PACKED):
+            return super().ends_unfinished(found)
+        return unfinished_by_its_end(found, lambda within: jsonl.tail(found.path, within))
 
     def lies_outside(self, path: str, folders: Container[str]) -> bool:
         return jsonl.plainly_outside(path, scan.PLAIN_CWD, folders)

@@ -11,6 +11,7 @@ from xcsh.sources import jsonl
 
 PREFIX = 4096
 PROMPT_BOUND = 8 << 20
+_MODEL_KEY = b'"model":"'
 PLAIN_CWD = rb'(?:\{"type":"title",.*\n)?\{"type":"session",[^{\n]*?"cwd":"([^"\\]*)"'
 
 
@@ -50,7 +51,7 @@ def last_name(file: BinaryIO, within: int) -> str | None:
 
 
 def skim(lines: Iterator[bytes], version: int) -> Iterator[Record]:
-    """The entries, with next to nothing of a tool result, and only the content of a reply."""
+    """The entries, with next to nothing of a tool result, and only the content and model of a reply."""
     reader = load.EntryReader(version)
     held = None  # a line of the usual shape waits for the next message, since the last must be whole
     for line in lines:
@@ -64,6 +65,9 @@ def skim(lines: Iterator[bytes], version: int) -> Iterator[Record]:
             if held and entry.get("type") == "message":
                 yield _in_brief(held)
                 held = None
+            elif held and entry.get("type") == "model_change":  # which must not overtake a reply
+                yield records.parse(held.string) or _in_brief(held)
+                held = None
             yield entry
     if held:
         yield records.parse(held.string) or _in_brief(held)
@@ -71,8 +75,13 @@ def skim(lines: Iterator[bytes], version: int) -> Iterator[Record]:
 
 def _in_brief(shape: re.Match[bytes]) -> Record:
     entry: Record = {"type": "message", "id": shape["id"].decode()}
-    if not shape["tool"] and b'"text"' in shape.string:
-        entry["message"] = {"role": "assistant", "content": records.content_after(shape)}
+    if not shape["tool"]:
+        line = shape.string
+        at = line.rfind(_MODEL_KEY)
+        model = line[at + len(_MODEL_KEY) : line.find(b'"', at + len(_MODEL_KEY))] if at >= 0 else b""
+        entry["message"] = {"role": "assistant", "model": model.decode(errors="replace")}
+        if b'"text"' in line:
+            entry["message"]["content"] = records.content_after(shape)
     return entry
 
 
