@@ -70,8 +70,8 @@ def test_the_picker_hands_off(user, webhooks, config_dir):
 
 def test_a_tool_runs_only_after_a_yes(user, mock, project):
     mock.script += [Reply(calls=[("bash", {"command": f"touch {name}"})]) for name in ("no", "yes")]
-    user.say("xcsh", "\n> ").say("go", "run?   bash touch no", "session.\n> ")
-    user.say("n", "run?   bash touch yes", "session.\n> ").say("y", "ack 3\n> ")
+    user.say("xcsh", "\n> ").say("go", "│ touch no", "session.\n> ")
+    user.say("n", "│ touch yes", "session.\n> ").say("y", "ack 3\n> ")
     assert [path.name for path in project.iterdir()] == ["yes"]
     assert "> \n" not in user.text()
 

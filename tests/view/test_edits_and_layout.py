@@ -89,13 +89,13 @@ def test_diff_prints_only_what_succeeded():
     path = str(session.result("2", "no", "edit", error=True).save())
     assert xcsh("diff", path).stdout == "--- a\n+++ a\n@@ -0,0 +1,1 @@\n+\tx \n"
     assert xcsh("diff", path, "--stat").stdout == "a  +1 −0\n1 file +1 −0\n"
-    assert "+++ a" in xcsh("--plain", "-r", path, input="/diff\n").stdout
+    assert "+++ a" in xcsh("--plain", "-r", path, stdin="/diff\n").stdout
 
 
 def test_tables_line_up_and_stack_when_too_wide():
     table = "| name | n |\n|---|--:|\n| 日本語 | 1 |\n| `a` | 22 |"
     assert plain(markdown.lines(table, 40)) == ["name   │  n", "───────┼───", "日本語 │  1", "a      │ 22"]
-    assert plain(markdown.lines(table, 10))[0].startswith("name: ")
+    assert plain(markdown.lines(table, 10))[-2:] == ["name: a", "n: 22"]
 
 
 def test_items_keep_their_indent_and_links_their_address():

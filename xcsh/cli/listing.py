@@ -99,7 +99,9 @@ def _print_rows(hits: list[Hit], catalog: Catalog, scope: Scope, options: Option
         for hit in hits:
             row = hit.row
             marks = ["pinned"] if row.id in catalog.pinned else []
-            yield listing.row_line(row, short_ids[row.id], marks, columns, with_folder=scope is EVERYWHERE)
+            yield listing.row_line(
+                row, short_ids[row.id], marks, columns, with_folder=scope is EVERYWHERE, id_first=True
+            )
             if hit.words:
                 yield [("", "    "), *listing.snippet_line(hit, columns - 4)]
 

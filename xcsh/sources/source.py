@@ -103,7 +103,7 @@ def unfinished_by_its_end(found: Found, entries_within: Callable[[int], Iterable
     within = 1 << 13
     while True:
         messages = [entry for entry in entries_within(within) if entry.get("type") == "message"]
-        if messages or within >= found.size:
+        if len(messages) > 1 or within >= found.size:  # the first may lack its start
             return bool(messages) and awaits_a_reply(mapping(messages[-1].get("message")))
         within *= 4
 

@@ -46,9 +46,14 @@ def welcome_lines(rows: list[Row], cwd: str, how: str) -> list[Line]:
     return [*lines, [], [("note", how)]]
 
 
-def row_line(row: Row, short_id: str, marked: list[str], columns: int, *, with_folder: bool) -> Line:
-    """The title gets its room first. The other columns share the rest, the most needed first."""
-    facts = _facts(row, one_line(short_id), columns, with_folder)
+def row_line(
+    row: Row, short_id: str, marked: list[str], columns: int, *, with_folder: bool, id_first: bool = False
+) -> Line:
+    """The title gets its room first. The other columns share the rest, the most needed first.
+
+    `id_first` puts the id before the folder in that order, for a list whose rows are used by typing it.
+    """
+    facts = _facts(row, one_line(short_id), columns, with_folder, id_first)
     tail: Line = [("note", "  " + " ".join(facts))] if facts else []
     if columns >= 50:
         tail.append((agent_style(row.agent), " " + cells.pad(one_line(row.agent), _AGENT_WIDTH)))
@@ -58,13 +63,14 @@ def row_line(row: Row, short_id: str, marked: list[str], columns: int, *, with_f
     return [("", cells.pad(row.name, room - len(marks))), ("code", marks), *tail]
 
 
-def _facts(row: Row, short_id: str, columns: int, with_folder: bool) -> list[str]:
+def _facts(row: Row, short_id: str, columns: int, with_folder: bool, id_first: bool) -> list[str]:
     """Which columns there are depends on the window alone, so that the rows line up."""
     if columns < 30:
         return []
     facts = [f"{age(row.modified):>8}"]
     spare = columns - _TITLE_ROOM - _AGE_AND_MARKS - _AGENT_WIDTH
-    folder_room = min(max(columns // 6, 12), 36, spare - 1) if with_folder and spare > 8 else 0
+    for_folder = spare - 1 - (_ID_WIDTH + 1 if id_first else 0)
+    folder_room = min(max(columns // 6, 12), 36, for_folder) if with_folder and for_folder > 5 else 0
     if folder_room:
         spare -= folder_room + 1
     if spare > _ID_WIDTH + 11:

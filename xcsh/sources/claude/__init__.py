@@ -12,7 +12,7 @@ from xcsh.sources import jsonl
 from xcsh.sources.claude.history import TOOLS, History
 from xcsh.sources.claude.log import Log
 from xcsh.sources.claude.shortcuts import titles_only, without_bulk, without_output
-from xcsh.sources.source import Found, Launch, Source, files_in, found_file
+from xcsh.sources.source import Found, Launch, Source, files_in, found_file, unfinished_by_its_end
 from xcsh.sources.summary import Row, head_row
 from xcsh.sources.transcript import Transcript
 
@@ -74,6 +74,15 @@ class ClaudeSource(Source):
         for record in jsonl.tail(path, name_within, titles_only):
             log.add_note(record)
         return head_row(path, _finished(path, log, Transcript("claude", TOOLS)))
+
+    def ends_unfinished(self, found: Found) -> bool:
+        def entries_within(within: int) -> Iterator[Record]:
+            log = _new_log(found.path)
+            for record in jsonl.tail(found.path, within, without_bulk):
+                log.add(record)
+            return _finished(found.path, log, Transcript("claude", TOOLS))
+
+        return unfinished_by_its_end(found, entries_within)
 
     def lies_outside(self, path: str, folders: Container[str]) -> bool:
         return jsonl.plainly_outside(path, _PLAIN_CWD, folders, within=1 << 13)

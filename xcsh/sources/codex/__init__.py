@@ -10,9 +10,10 @@ from xcsh.errors import XcshError
 from xcsh.fields import Record
 from xcsh.session import records
 from xcsh.sources import jsonl
+from xcsh.sources.codex.conversation import Conversation
 from xcsh.sources.codex.rollouts import Thread, meta_in
 from xcsh.sources.codex.store import Rollout, Store, configured_home, store_of
-from xcsh.sources.source import Found, Launch, Source, found_file
+from xcsh.sources.source import Found, Launch, Source, found_file, unfinished_by_its_end
 from xcsh.sources.summary import UNCOUNTED, Row, summarise
 
 _PLAIN_CWD = (
@@ -72,6 +73,19 @@ class CodexSource(Source):
         row = summarise(path, Thread(path, store).opening()).row
         messages = UNCOUNTED if row.messages else 0
         return row._replace(messages=messages, modified=os.stat(path).st_mtime, unfinished=False)
+
+    def ends_unfinished(self, found: Found) -> bool:
+        def entries_within(within: int) -> Iterator[Record]:
+            if within >= found.size:  # its history may begin in another file
+                return self.skim(found.path)
+            conversation = Conversation(keeps_output=False)
+            for line in jsonl.tail(found.path, within):
+                conversation.add(line)
+            return conversation.transcript.finished()
+
+        if found.path.endswith(records.ZSTANDARD):
+            return super().ends_unfinished(found)
+        return unfinished_by_its_end(found, entries_within)
 
     def lies_outside(self, path: str, folders: Container[str]) -> bool:
         return jsonl.plainly_outside(path, _PLAIN_CWD, folders)
