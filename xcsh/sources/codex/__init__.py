@@ -80,7 +80,8 @@ class CodexSource(Source):
                 return self.skim(found.path)
             conversation = Conversation(keeps_output=False)
             for line in jsonl.tail(found.path, within):
-                conversation.add(line)
+                if line.get("type") != "compacted":  # the prompts that it repeats would seem new
+                    conversation.add(line)
             return conversation.transcript.finished()
 
         if found.path.endswith(records.ZSTANDARD):
