@@ -15,6 +15,7 @@ ACTIONS: dict[str, tuple[str, tuple[str, ...], str]] = {
     "redraw": ("all", ("ctrl l", "meta l"), "draw the screen again"),
     "scope": ("picker", ("tab",), "this project, or all"),
     "open": ("picker", ("ctrl o",), "open in the agent that owns it"),
+    "read": ("picker", ("meta r", "f3"), "open it for reading only"),
     "carry": ("picker", ("meta o",), "carry on a copy in another agent"),
     "rename": ("picker", ("ctrl r",), "name the session"),
     "pin": ("picker", ("ctrl t",), "pin or unpin"),
@@ -24,7 +25,20 @@ ACTIONS: dict[str, tuple[str, tuple[str, ...], str]] = {
     "follow_up": ("session", ("meta a", "ctrl q"), "send after the turn has ended"),
     "complete": ("session", ("tab",), "complete a command or its argument"),
     "sessions": ("session", ("ctrl r",), "open the picker"),
-    "expand": ("session", ("ctrl o",), "show or fold tool output and thinking"),
+    "editor": ("session", ("ctrl x ctrl e", "meta e"), "edit the prompt in $EDITOR"),
+    "expand": ("transcript", ("ctrl o",), "show or fold all tool output and thinking"),
+    "expand_one": ("transcript", ("meta t",), "show or fold the marked call"),
+    "find": ("transcript", ("meta s", "meta /"), "find text in the session"),
+    "next_match": ("transcript", ("meta n",), "the next match"),
+    "previous_match": ("transcript", ("meta p",), "the match before"),
+    "next_block": ("transcript", ("meta .", "meta down"), "mark the next message, call or code block"),
+    "previous_block": ("transcript", ("meta ,", "meta up"), "mark the one before"),
+    "next_prompt": ("transcript", ("meta }", "ctrl down"), "your next prompt"),
+    "previous_prompt": ("transcript", ("meta {", "ctrl up"), "your prompt before"),
+    "next_code": ("transcript", ("meta )",), "the next code block or edit"),
+    "previous_code": ("transcript", ("meta (",), "the one before"),
+    "copy": ("transcript", ("meta w",), "copy what is marked, or else the last message"),
+    "pager": ("transcript", ("meta m",), "open the transcript in $PAGER"),
     "left": ("text", ("left", "ctrl b"), "a character back"),
     "right": ("text", ("right", "ctrl f"), "a character on"),
     "word_left": ("text", ("meta b", "ctrl left"), "a word back"),
@@ -38,6 +52,20 @@ ACTIONS: dict[str, tuple[str, tuple[str, ...], str]] = {
     "kill_line_start": ("text", ("ctrl u", "meta u"), "cut to the start of the line"),
     "kill_line_end": ("text", ("ctrl k",), "cut to the end of the line"),
     "yank": ("text", ("ctrl y", "meta i"), "put back what was cut"),
+    "undo_typing": ("text", ("ctrl _", "meta z"), "undo the last change"),
+}
+# Where there is nothing to type into, plain keys do these too.
+READING_KEYS = {
+    "expand_one": ("tab", " "),
+    "find": ("/",),
+    "next_match": ("n",),
+    "previous_match": ("N",),
+    "next_prompt": ("}",),
+    "previous_prompt": ("{",),
+    "next_code": (")",),
+    "previous_code": ("(",),
+    "copy": ("c",),
+    "cancel": ("q",),
 }
 
 SEARCH_HELP = (
@@ -45,18 +73,24 @@ SEARCH_HELP = (
     "Filters: dir:PART  agent:pi  after:3d  before:2026-03-31  in:tools",
 )
 
+_PAIR = "ctrl x"
 _NAMED = ("enter", "esc", "tab", "backspace", "delete", "insert", "home", "end", "page up", "page down")
 _ARROWS = ("up", "down", "left", "right")
-_SHORT = {"page up": "PgUp", "page down": "PgDn", "delete": "Del"}
+_SHORT = {"page up": "PgUp", "page down": "PgDn", "delete": "Del", " ": "space"}
 
 
 def is_key(name: str) -> bool:
-    """A plain character is not one: it must stay free for typing."""
+    """A plain character is not one: it must stay free for typing. Ctrl+X can begin a pair of keys."""
+    name = name.removeprefix(f"{_PAIR} ")
     base = name.removeprefix("shift ").removeprefix("meta ").removeprefix("ctrl ")
     return base in _NAMED + _ARROWS or (base[:1] == "f" and base[1:].isdigit()) or len(base) == 1 < len(name)
 
 
 def label(key: str) -> str:
+    if key.startswith(f"{_PAIR} "):
+        return f"{label(_PAIR)} {label(key.removeprefix(_PAIR).strip())}"
+    if len(key) == 1 and key not in _SHORT:
+        return key
     words = _SHORT.get(key, key).replace("meta ", "alt ").split()
     return "+".join(word[0].upper() + word[1:] for word in words)
 
@@ -68,18 +102,28 @@ class Keymap:
         self.keys = {action: changes.get(action, list(keys)) for action, (_, keys, _) in ACTIONS.items()}
         self._order = [*changes, *ACTIONS]
 
-    def action(self, key: str, place: str) -> str:
-        places = ("all", "text", place)
+    def action(self, key: str, *places: str) -> str:
+        places += ("all", "text")
         return next((a for a in self._order if key in self.keys[a] and ACTIONS[a][0] in places), "")
+
+    def begins_a_pair(self, key: str) -> bool:
+        return key == _PAIR and not any(_PAIR in keys for keys in self.keys.values())
+
+    def for_reading(self) -> "Keymap":
+        """With the plain keys too, which come first in the hints."""
+        keymap = Keymap({})
+        keymap._order = self._order
+        keymap.keys = {action: [*READING_KEYS.get(action, ()), *keys] for action, keys in self.keys.items()}
+        return keymap
 
     def hints(self, **meanings: str) -> str:
         bound = [(self.keys[action][0], meaning) for action, meaning in meanings.items() if self.keys[action]]
         return "   ".join(f"{label(key).replace('Ctrl+', '^')} {meaning}" for key, meaning in bound)
 
-    def help(self, place: str) -> list[str]:
+    def help(self, *places: str) -> list[str]:
         return [
             f"{', '.join(map(label, self.keys[action])):24}{meaning}"
-            for wanted in (place, "all", "text")
+            for wanted in (*places, "all", "text")
             for action, (where, _, meaning) in ACTIONS.items()
             if where == wanted
         ]

@@ -12,7 +12,7 @@ _VARIABLES = (
     ("WT_SESSION", "wt", ""),
 )
 _UNSTEADY: dict[int, int | None] = dict.fromkeys([0x200D, 0xFE0E, 0xFE0F, *range(0x1F3FB, 0x1F400)])
-_ASCII_TWINS = str.maketrans("…▸─·•│✓✗−┼", "~>--*|+x-+")
+_ASCII_TWINS = str.maketrans("…▸─·•│✓✗−┼▾▌╌×", "~>--*|+x-+v|-x")
 
 
 class Identity:

@@ -26,7 +26,7 @@ from xcsh.session.records import encode
 from xcsh.sources.pi import PiSource
 from xcsh.sources.summary import summarise
 from xcsh.text import iso_time
-from xcsh.view.transcript import message_lines
+from xcsh.view.layout import message_lines
 
 
 @cache

@@ -23,6 +23,7 @@ from xcsh.sources.pi import PiSource
 from xcsh.sources.summary import Row, Said, summarise
 from xcsh.view import cells, diffs, listing, markdown
 from xcsh.view.approval import approval_lines
+from xcsh.view.preview import preview_lines
 from xcsh.view.progress import running
 
 
@@ -189,7 +190,7 @@ def test_a_row_has_the_last_model_used_or_chosen():
 def test_the_preview_lands_on_the_hit_under_a_line_of_facts():
     said = Said("e", "assistant", "```\n" + "code\n" * 500 + "a needle\n" + "more\n" * 500)
     row = Row("p", cwd="/src", branch="dev", model="m1", size=2_500_000)
-    lines = listing.preview_lines(Hit(row, ("needle",), (said,)), [said], 80, 10)
+    lines = preview_lines(Hit(row, ("needle",), (said,)), [said], 80, 10)
     assert len(lines) == 10 and plain(lines)[0].endswith(" · /src · dev · m1 · 2.5 MB")
     assert [("code", "a "), ("match", "needle")] in [line[-2:] for line in lines]
 

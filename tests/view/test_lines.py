@@ -4,15 +4,13 @@ from hypothesis import strategies as st
 
 from tests.sessions import call, text
 from xcsh.text import clean, first_line
-from xcsh.view import cells, markdown, transcript
+from xcsh.view import cells, layout, markdown
 
 HOSTILE = "a\x1b[2J\x1b]0;title\x07\x1b\r\x08\x9b\u202e\u2066\x00b"
 
 
 def shown(message, columns=60, **options):
-    return [
-        cells.render(line, styled=False) for line in transcript.message_lines(message, columns, **options)
-    ]
+    return [cells.render(line, styled=False) for line in layout.message_lines(message, columns, **options)]
 
 
 def test_cleaning_leaves_only_text():
@@ -53,7 +51,7 @@ def test_tool_calls_fold_to_a_line_and_results_unfold_on_request():
     result = {"role": "toolResult", "content": [text("one\ntwo")]}
     assert shown(reply) == ["", "agent  Looking.", "       ▸ bash ls"]
     assert shown(result) == []
-    assert shown(result | {"isError": True}) == ["         ✗ one"]
+    assert shown(result | {"isError": True}) == ["         ✗ two"]
     assert shown(result, expanded=True) == ["       one", "       two"]
 
 

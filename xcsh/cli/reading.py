@@ -12,7 +12,8 @@ from xcsh.session.edits import edits_by_file
 from xcsh.session.records import encode
 from xcsh.session.tree import Session
 from xcsh.text import one_line
-from xcsh.view import diffs, transcript
+from xcsh.view import diffs, parts
+from xcsh.view.reading import Reading
 
 
 def _reading(options: Options, write: Callable[[Session, Options], None]) -> None:
@@ -48,10 +49,9 @@ def _show(session: Session, options: Options) -> None:
     printing.show(
         [[("note", f"{key}: "), ("", one_line(value))] for key, value in facts.items() if value], options
     )
-    for message in context.messages():
-        printing.show(transcript.message_lines(message, columns), options)
+    printing.show(Reading(context, context.entries).lines(columns), options)
     if context.todos:
-        printing.show([[], *transcript.todo_lines(context.todos)], options)
+        printing.show([[], *parts.todo_lines(context.todos)], options)
 
 
 def _streamed(facts: Record, messages: Iterable[Record]) -> Iterator[bytes]:

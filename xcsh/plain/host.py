@@ -15,7 +15,7 @@ from xcsh.runtime import commands, status
 from xcsh.runtime.activity import Question
 from xcsh.runtime.front_end import FrontEnd
 from xcsh.sources.summary import Row
-from xcsh.view import approval, listing, transcript
+from xcsh.view import approval, layout, listing, parts
 from xcsh.view.cells import Line
 
 if TYPE_CHECKING:  # it brings the cache and the search
@@ -68,7 +68,7 @@ class LineHost(FrontEnd):
         entries = list(context.entries)
         while entries and len(lines) < _SHOWN_ON_OPENING:
             for message in reversed(context.messages_of(entries.pop())):
-                lines[:0] = transcript.message_lines(message, self.console.columns)
+                lines[:0] = layout.message_lines(message, self.console.columns)
         if entries:
             self.say(f"({len(entries)} earlier messages are not shown; xcsh show prints them all.)")
         self.console.show(lines)
@@ -79,7 +79,7 @@ class LineHost(FrontEnd):
     def _show_todos(self) -> None:
         if self.live and self.live.context.todos != self._todos:
             self._todos = self.live.context.todos
-            self.console.show(transcript.todo_lines(self._todos))
+            self.console.show(parts.todo_lines(self._todos))
 
     def progressed(self) -> None:
         turn = self.live and self.live.turn
@@ -108,7 +108,7 @@ class LineHost(FrontEnd):
             self._streamed = 0
             message = {**message, "content": [b for b in blocks(message) if b.get("type") != "text"]}
         if message.get("role") != "user" or not self.can_ask:  # the terminal has shown what was typed
-            self.console.show(filter(None, transcript.message_lines(message, self.console.columns)))
+            self.console.show(filter(None, layout.message_lines(message, self.console.columns)))
 
     def converse(self, welcome: list[Row] | None) -> None:
         gc.enable()  # off since start-up

@@ -10,7 +10,8 @@ from xcsh.keys import SEARCH_HELP
 from xcsh.plain.console import Console
 from xcsh.text import fold, holding_all
 from xcsh.view import cells, listing
-from xcsh.view.transcript import text_lines
+from xcsh.view.layout import text_lines
+from xcsh.view.preview import preview_lines
 
 if TYPE_CHECKING:  # it brings the cache and the search
     from xcsh.runtime.row_actions import RowActions
@@ -88,7 +89,7 @@ def pick(console: Console, actions: RowActions) -> str:
         elif verb == ":show" and index is not None:
             finder.index = index
             for hit in finder.page(index, index + 1):
-                console.show(listing.preview_lines(hit, finder.preview(), console.columns, PAGE))
+                console.show(preview_lines(hit, finder.preview(), console.columns, PAGE))
             changed = False
         elif number.isdecimal() and index is None and verb.startswith(":"):
             console.print(f"There is no row {number}; /{number} searches for it.")

@@ -12,7 +12,7 @@ from xcsh.plain.host import LineHost
 from xcsh.runtime import commands
 from xcsh.runtime.turn import MOST_ROUNDS
 from xcsh.text import clean, first_line
-from xcsh.view.transcript import ending_of
+from xcsh.view.parts import ending_of
 
 _WAITING = "Waiting for stdin to end, since it joins the prompt; </dev/null leaves it out.\n"
 

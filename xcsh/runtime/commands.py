@@ -192,6 +192,12 @@ def _diff(runtime: Runtime, flag: str) -> None:
         runtime.host.say(diffs.NO_EDITS)
 
 
+def _copy(runtime: Runtime, _: str) -> None:
+    replies = (entry for entry in reversed(runtime.live.context.branch) if entry.role == "assistant")
+    text = next(filter(str.strip, (text_of(reply.message) for reply in replies)), "")
+    runtime.host.say(runtime.host.copy(text) if text else "There is no reply to copy yet.")
+
+
 def _compact(runtime: Runtime, focus: str) -> None:
     runtime.live.require_model()
     runtime.begin_turn().compact(focus)
@@ -245,6 +251,7 @@ COMMANDS: dict[str, tuple[Callable[[Runtime, str], object], str, str]] = {
     "/name": (_name, "[NAME]", "name the session"),
     "/session": (_session, "", "show its id, file and size"),
     "/diff": (_diff, "[--stat]", "show the edits that it made, by file"),
+    "/copy": (_copy, "", "copy the last reply"),
     "/export": (_export, "[FILE]", "write it as .html, .md or .jsonl"),
     "/open": (_open, "[AGENT]", "hand it to its own agent, or a copy to another"),
     "/help": (_help, "", "list the commands"),

@@ -1,16 +1,22 @@
 """What the runtime asks of a front end."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from xcsh.runtime.inbox import Inbox
 from xcsh.runtime.listener import Listener
 from xcsh.runtime.live import LiveSession
+from xcsh.session.tree import Session
 
 if TYPE_CHECKING:  # it brings the cache and the search
     from xcsh.runtime.row_actions import RowActions
+
+
+class Place(NamedTuple):
+    """Where in a session a search found its words."""
+
+    entry: str = ""
+    words: tuple[str, ...] = ()
 
 
 class Host(Listener):
@@ -31,8 +37,19 @@ class Host(Listener):
     def choose(self, title: str, options: Sequence[str], selected: int = 0) -> int | None:
         raise NotImplementedError
 
-    def pick(self, rows: RowActions) -> str:
-        """Let the user work the picker. Returns `accept`, `open`, or "" for cancel."""
+    def pick(self, rows: "RowActions") -> str:
+        """Let the user work the picker. Returns `accept`, `open`, `carry`, `read`, or "" for cancel."""
+        raise NotImplementedError
+
+    def read(self, session: Session, title: str, place: Place, accept: str) -> bool:
+        """Show a session for reading only. Returns whether the user chose what `accept` describes."""
+        raise NotImplementedError
+
+    def land(self, place: Place) -> None:
+        """Open the session that is about to be bound at this place."""
+
+    def copy(self, text: str) -> str:
+        """Put text on the clipboard, and return what to tell the user."""
         raise NotImplementedError
 
     def wait(self, done: Callable[[], bool]) -> None:

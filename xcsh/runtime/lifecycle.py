@@ -18,7 +18,7 @@ from xcsh.errors import XcshError, describe
 from xcsh.fields import text_of
 from xcsh.runtime.carrying import carrying_on
 from xcsh.runtime.hooks import Hooks
-from xcsh.runtime.host import Host
+from xcsh.runtime.host import Host, Place
 from xcsh.runtime.listener import Listener
 from xcsh.runtime.live import LiveSession
 from xcsh.runtime.opening import Opener, Plan, Prepared
@@ -96,11 +96,13 @@ class Runtime:
             self.hand_off(row, choice.in_agent)
             return None
         if self.started and row.path == self.live.session.path and not self.live.read_only:
+            if choice.place:
+                self.host.land(choice.place)
             self.host.say("This is the live session already.")
             return None
         if target is not None and row.path == paths.absolute(target):
             return opener.given_by_path(row)
-        return opener.chosen(row, target or row.id)
+        return _amended(opener.chosen(row, target or row.id), place=choice.place)
 
     def _unless_handed_off(self, plan: Plan) -> Plan | None:
         """Another agent's session goes to that agent. Where it cannot, it opens here for reading."""
@@ -114,7 +116,7 @@ class Runtime:
         try:
             self.hand_off(row)
         except XcshError as error:
-            return _with_note(plan, describe(error))
+            return _amended(plan, note=describe(error))
         return None
 
     def hand_off(self, row: Row, in_agent: str = "") -> None:
@@ -276,6 +278,8 @@ class Runtime:
             self._bookmark(live)
         live.listener = self.host
         self._emit("session_start", reason=reason, previous=previous)
+        if prepared.place:
+            self.host.land(prepared.place)
         self.host.rebind(live)
         self._say_held()
         for note in filter(None, (notice, *prepared.notes)):
@@ -336,10 +340,11 @@ class Runtime:
         return notices
 
 
-def _with_note(plan: Plan, note: str) -> Plan:
+def _amended(plan: Plan, *, note: str = "", place: Place | None = None) -> Plan:
     def prepare() -> Prepared:
         prepared = plan.prepare()
         prepared.notes.insert(0, note)
+        prepared.place = place or prepared.place
         return prepared
 
     return plan._replace(prepare=prepare)

@@ -14,7 +14,7 @@ from xcsh.catalog.stores import Stores
 from xcsh.catalog.targets import NoSessionThereError
 from xcsh.errors import LockedError, NotASessionError, XcshError
 from xcsh.runtime.damage import damage_at_opening
-from xcsh.runtime.host import Host
+from xcsh.runtime.host import Host, Place
 from xcsh.runtime.options import Options
 from xcsh.runtime.picking import NothingChosenError
 from xcsh.session import copy, recovery
@@ -33,6 +33,7 @@ class Prepared:
         self.writer, self.cwd, self.notes, self.created = writer, cwd, list(notes), created
         self.read_only = read_only
         self.draft = ""
+        self.place: Place | None = None
 
     def abandon(self) -> None:
         self.writer.close()

@@ -1,18 +1,21 @@
 """From a TARGET, or from the picker, to one session."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from xcsh.catalog import targets
 from xcsh.catalog.handoff import program_for
 from xcsh.catalog.scopes import Project
 from xcsh.catalog.stores import Stores
 from xcsh.config import Settings
-from xcsh.errors import XcshError
-from xcsh.runtime.host import Host
+from xcsh.errors import XcshError, describe
+from xcsh.runtime.host import Host, Place
 from xcsh.runtime.live import LiveSession
 from xcsh.sources import writers
 from xcsh.sources.summary import Row
 from xcsh.text import first_line
+
+if TYPE_CHECKING:
+    from xcsh.runtime.row_actions import RowActions
 
 
 class NothingChosenError(XcshError):
@@ -24,8 +27,7 @@ class NothingChosenError(XcshError):
 
 class Choice(NamedTuple):
     row: Row
-    entry: str = ""  # the message that matched a search
-    words: tuple[str, ...] = ()
+    place: Place | None = None
     hands_off: bool = False
     in_agent: str = ""  # to carry it on in, if not its own
 
@@ -75,12 +77,25 @@ class Picking:
                 )
             rows = RowActions(finder, self._purpose, self._live, self._settings.handoff)
             while (action := self._host.pick(rows)) and (hit := finder.selected):
+                place = Place(hit.entry, hit.words)
+                if action == "read" and not self._read(rows, hit.row, place):
+                    continue
                 in_agent = self._ask_for_agent(hit.row) if action == "carry" else ""
                 if in_agent or action != "carry":
-                    return Choice(hit.row, hit.entry, hit.words, "open" in (action, self._purpose), in_agent)
+                    return Choice(
+                        hit.row, place if hit.entry else None, "open" in (action, self._purpose), in_agent
+                    )
         finally:
             finder.close()
         raise NothingChosenError
+
+    def _read(self, rows: "RowActions", row: Row, place: Place) -> bool:
+        try:
+            session = self._stores.load(row)
+        except (OSError, XcshError) as error:
+            rows.finder.notice = describe(error)
+            return False
+        return self._host.read(session, row.name, place, rows.meanings(row)["accept"])
 
     def _ask_for_agent(self, row: Row) -> str:
         """Those that are installed come first."""

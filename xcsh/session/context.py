@@ -15,10 +15,13 @@ _TRANSIENT = ("prewalk-plan", "vibe-mode-context")
 
 
 class Context:
-    """A snapshot of the active branch. With `whole`, compacted and cleared turns are in it too."""
+    """A snapshot of the active branch. With `whole`, compacted and cleared turns are in it too.
 
-    def __init__(self, session: Session, *, whole: bool = False) -> None:
-        self.branch = session.branch(session.leaf)
+    `leaf` names another branch.
+    """
+
+    def __init__(self, session: Session, *, whole: bool = False, leaf: str | None = None) -> None:
+        self.branch = session.branch(leaf or session.leaf)
         settings = [entry for entry in self.branch if entry.kind != "message"]
         level, mode = last(settings, "thinking_level_change"), last(settings, "mode_change")
         self.thinking = (string(level.record.get("thinkingLevel")) or "off") if level else None

@@ -1,178 +1,262 @@
 """The main screen: the transcript, the todos, the editor and the status line."""
 
 import os
+import time
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
-from xcsh.fields import text_of
 from xcsh.keys import Keymap
-from xcsh.runtime import commands, status
+from xcsh.runtime import commands
 from xcsh.runtime.lifecycle import Runtime
-from xcsh.runtime.live import LiveSession
+from xcsh.session.prompts import typed
 from xcsh.sources.summary import Row
-from xcsh.text import first_line
-from xcsh.ui.conversation import Conversation
-from xcsh.ui.display import View
-from xcsh.ui.editor import Editor
-from xcsh.ui.frames import Frame, Paste
-from xcsh.view import cells, listing, transcript
+from xcsh.ui import bars
+from xcsh.ui.approval import Approval
+from xcsh.ui.reader import Outside, Reader
+from xcsh.ui.screen import Blind
+from xcsh.ui.widgets import Field, View, stacked
+from xcsh.view import cells
 from xcsh.view.cells import Line
+from xcsh.view.layout import text_lines
+from xcsh.view.progress import running
+from xcsh.view.reading import Reading
+
+_FRAME_SECONDS = 0.03
+_CLOCK_SECONDS = 0.25
+
+
+class Request(NamedTuple):
+    """A line for the runtime. That may ask questions, so it is sent while this screen is not running."""
+
+    text: str
+    follow_up: bool = False
+    was_typed: bool = False
 
 
 class Chat(View):
-    def __init__(self, runtime: Runtime, keymap: Keymap) -> None:
-        self.runtime, self.keymap = runtime, keymap
-        self.editor = Editor(multiline=True)
-        self.conversation: Conversation | None = None
+    """It is done each time that it has a `request`."""
+
+    def __init__(
+        self, runtime: Runtime, keymap: Keymap, outside: Outside, edit_elsewhere: Callable[[str], str]
+    ) -> None:
+        super().__init__()
+        self._runtime, self._keymap = runtime, keymap
+        self._outside, self._edit_elsewhere = outside, edit_elsewhere
+        self.editor = Field("> ", multiline=True)
+        self.editor.edit.text_completer = self._completions
+        self.request: Request | None = None
         self.welcome: list[Row] = []
+        self.unseen: list[tuple[str, str]] = []  # notices that came while the end was out of view
+        self._approval: Approval | None = None
         self._history: list[str] = []
         self._back = 0  # how far into the history the editor is
         self._draft = ""
         self._offers: list[tuple[str, str]] = []
-        self._offered = -1
-        self._leaving = False
+        self._prefix = ""  # the first key of two
+        self._is_leaving = False
+        self._is_stale = False
+        self._next_refresh = 0.0
 
-    def show(self, live: LiveSession) -> None:
-        self.conversation = Conversation(
-            live, expanded=bool(self.conversation and self.conversation.expanded)
-        )
-        self.welcome, self._back = [], 0
+    def show(self, reading: Reading) -> None:
+        self._own = self.reader = Reader(reading, self._outside)
+        self.welcome, self.unseen, self._back = [], [], 0
+        self.changed()
 
-    def greet(self, rows: list[Row]) -> None:
-        assert self.conversation
-        how = "A number opens that session. " + self.keymap.hints(sessions="search all", help="keys")
-        self.conversation.add(listing.welcome_lines(rows, self.runtime.live.cwd, how))
-        self.welcome = rows
+    def show_another_branch(self, reading: Reading) -> None:
+        self.reader = Reader(reading, self._outside)
+
+    def grew(self) -> None:
+        self._is_stale = True
+
+    def give_back(self, text: str) -> None:
+        self.editor.text = "\n\n".join(filter(None, (text, self.editor.text)))
+
+    def work(self) -> float | None:
+        turn, now = self._runtime.live.turn, time.monotonic()
+        question = turn.awaiting if turn else None
+        if question is not (self._approval and self._approval.question):
+            self._approval = Approval(question) if question else None
+        is_streaming = bool(turn and turn.reply)
+        if is_streaming and self._is_stale and now < self._next_refresh:
+            return self._next_refresh - now
+        if self._is_stale:
+            self._own.reading.stream(list(turn.reply.blocks) if turn and turn.reply else None)
+            self._own.refresh()
+            # A long reply takes longer to cut up, and must still leave most of the time to the keys.
+            self._is_stale, self._next_refresh = (
+                False,
+                now + max(_FRAME_SECONDS, 8 * (time.monotonic() - now)),
+            )
+        self.changed()
+        return _CLOCK_SECONDS if turn and turn.command else None
+
+    # Keys
 
     def press(self, key: str) -> None:
-        action = "" if isinstance(key, Paste) else self.keymap.action(key, "session")
-        leaving, self._leaving = self._leaving, False
+        if isinstance(key, Blind) and key.text:
+            self.editor.insert(key.text)
+            return
+        prefix, self._prefix = self._prefix, ""
+        if not prefix and self._keymap.begins_a_pair(key):
+            self._prefix = f"{key} "
+            return
+        action = self._keymap.action(prefix + key, "session", "transcript")
+        was_leaving, self._is_leaving = self._is_leaving, False
         if action != "complete":
-            self._offers, self._offered = [], -1
-        editor, live = self.editor, self.runtime.live
-        numbers = [str(number) for number in range(1, len(self.welcome) + 1)]
-        if key in numbers and not editor.text and not isinstance(key, Paste):
-            self._submit(f"/resume {self.welcome[int(key) - 1].path}")
+            self._offers = []
+        if self.reader.finding:
+            self.reader.press(key, action)
+        elif action == "interrupt":
+            self._interrupt(was_leaving)
+        elif not (self._press_in_session(key, action) or self._press_in_transcript(key, action)):
+            self.editor.press(key, action, self.size[0])
+
+    def _press_in_session(self, key: str, action: str) -> bool:
+        editor, live = self.editor, self._runtime.live
+        if not editor.text and key in [str(number) for number in range(1, len(self.welcome) + 1)]:
+            self._ask(Request(f"/resume {self.welcome[int(key) - 1].path}"))
         elif action in ("accept", "follow_up"):
             self._send(follow_up=action == "follow_up")
-        elif action in ("cancel", "interrupt") and live.turn:
-            self.give_back(live.abort())
-        elif action == "interrupt" and editor.text:
-            self._history.append(editor.text)
-            editor.set("")
-        elif action == "interrupt":
-            if leaving:
-                raise KeyboardInterrupt
-            self._leaving = True
+        elif action == "cancel":
+            self._cancel()
         elif action == "erase_right" and key != "delete" and not editor.text:
-            self.runtime.finished = True
+            self._ask(Request("/quit"))
         elif action in ("up", "down"):
-            self._move(-1 if action == "up" else 1)
-        elif not self._press_other(action):
-            editor.press(key, action)
-        self.done = self.runtime.finished
-
-    def _press_other(self, action: str) -> bool:
-        assert self.conversation
-        scroll = self.conversation.scroll
-        if action in ("page_up", "page_down"):
-            scroll.page(-1 if action == "page_up" else 1)
-        elif action in ("top", "bottom"):
-            scroll.top = (0, 0) if action == "top" else None
-        elif action == "expand":
-            self.conversation.toggle_expanded()
+            if not editor.press(key, action, self.size[0]):
+                self._recall(1 if action == "up" else -1)
         elif action == "help":
-            self.conversation.add(("", "\n".join(self.keymap.help("session"))))
-            scroll.top = None
+            live.listener.say("\n".join(self._keymap.help("session", "transcript")), "")
+            self._to_the_end()
         elif action == "sessions":
-            self._submit("/resume")
+            self._ask(Request("/resume"))
         elif action == "newline":
-            self.editor.insert("\n")
-        elif action == "complete":
-            self._complete()
+            editor.insert("\n")
+        elif action == "editor":
+            editor.text = self._edit_elsewhere(editor.text)
         else:
             return False
         return True
 
+    def _press_in_transcript(self, key: str, action: str) -> bool:
+        if self._approval and self._approval.scroll(action):
+            return True
+        if action == "bottom":
+            self._to_the_end()
+            return True
+        return self.reader.press(key, action)
+
+    def _cancel(self) -> None:
+        if self._runtime.live.turn:
+            self.give_back(self._runtime.live.abort())
+            self.grew()
+        else:
+            self.reader.reading.look_for(())
+            self._to_the_end()
+
+    def _interrupt(self, was_leaving: bool) -> None:
+        if self._runtime.live.turn:
+            self._cancel()
+        elif self.editor.text:
+            self._history.append(self.editor.text)
+            self.editor.text = ""
+        elif was_leaving:
+            raise KeyboardInterrupt
+        else:
+            self._is_leaving = True
+
     def _send(self, *, follow_up: bool) -> None:
-        text = self.editor.text
-        if text.strip():
+        if (text := self.editor.text).strip():
             self._history.append(text)
-            self.editor.set("")
-            if not self._submit(text, follow_up=follow_up):
-                self.give_back(text)
+            self.editor.text = ""
+            self._ask(Request(text, follow_up, was_typed=True))
 
-    def _submit(self, text: str, *, follow_up: bool = False) -> bool:
-        assert self.conversation
-        self.conversation.scroll.top, self._back = None, 0
-        taken = commands.submit(self.runtime, text, follow_up=follow_up)
-        if self.runtime.live.turn:
-            self.welcome = []
-        return taken
+    def _ask(self, request: Request) -> None:
+        self.request, self.done, self._back = request, True, 0
+        if request.was_typed:
+            self._to_the_end()
 
-    def give_back(self, text: str) -> None:
-        self.editor.set("\n\n".join(filter(None, (text, self.editor.text))))
+    def _to_the_end(self) -> None:
+        self.reader, self.unseen = self._own, []
+        self.reader.follow()
 
-    def _move(self, step: int) -> None:
-        if self.editor.move_line(step):
-            return
-        said = [text_of(entry.message) for entry in self.runtime.live.context.prompts()]
+    def _recall(self, step: int) -> None:
+        said = [typed(entry.record) for entry in self._runtime.live.context.prompts()]
         if not self._back:
             self._draft = self.editor.text
         past = [self._draft, *dict.fromkeys(reversed(said + self._history))]
-        self._back = max(0, min(self._back - step, len(past) - 1))
-        self.editor.set(past[self._back])
+        self._back = max(0, min(self._back + step, len(past) - 1))
+        self.editor.text = past[self._back]
 
-    def _complete(self) -> None:
-        """First as far as all candidates agree; then each in turn."""
-        if not self._offers and self.editor.text.startswith("/"):
-            self._offers = commands.completions(self.runtime, self.editor.text)
-            shared = os.path.commonprefix([line for line, _ in self._offers])
-            self.editor.set(max(shared, self.editor.text, key=len))
-            if len(self._offers) == 1:
-                self._offers = []
-        elif self._offers:
-            self._offered = (self._offered + 1) % len(self._offers)
-            self.editor.set(self._offers[self._offered][0])
+    def _completions(self, text: Any, _cursor: int) -> list[tuple[str, int]]:
+        """First as far as all candidates agree; then urwid offers each in turn."""
+        offers = commands.completions(self._runtime, text) if text.startswith("/") else []
+        lines = [line for line, _ in offers]
+        shared = os.path.commonprefix(lines)
+        self._offers = offers if len(offers) > 1 else []
+        return [(line, len(line)) for line in ([shared] if len(shared) > len(text) else lines)]
 
-    def transcript(self, columns: int, rows: int) -> list[Line]:
-        lines = self.conversation.render(columns, rows) if self.conversation and rows > 0 else []
-        return lines + [[]] * (rows - len(lines))
+    # Drawing
 
-    def render(self, columns: int, rows: int) -> Frame:
-        editor, cursor = self.editor.render("> ", columns, max(1, rows // 3))
-        above = [self._rule(columns), *self._pending(rows // 4)] if rows > 4 else []
-        below = self._offer_lines(rows // 4) or [self._status(columns)] * (rows > 2)
-        top = self.transcript(columns, rows - len(above) - len(editor) - len(below)) + above
-        return [*top, *editor, *below], cursor and (cursor[0], cursor[1] + len(top))
+    def arranged(self, columns: int, rows: int) -> Any:
+        field = self.reader.finding or self.editor
+        field_rows = field.height(columns, rows // 3)
+        if rows <= 4:
+            return stacked(self.reader, (1, field)) if rows > 1 else field
+        below = self._offer_lines(rows // 4) or [
+            bars.session_status(self._runtime.live, self._keymap, columns)
+        ]
+        above = self._above_editor(columns)[: rows // 4 + bool(self._approval)]
+        room = rows - 1 - len(above) - field_rows - len(below)
+        approval_rows = self._approval.fit(columns, room) if self._approval and room > 0 else 0
+        body: list[Any] = [self.reader] if room > approval_rows else []
+        if self._approval and approval_rows:
+            body.append((approval_rows, self._approval.page) if body else self._approval.page)
+        if not body:
+            return field
+        return stacked(*body, [bars.rule(self._state(), columns)], above, (field_rows, field), below)
 
-    def _pending(self, most: int) -> list[Line]:
-        live = self.runtime.live
-        queues = (("next", live.steering), ("later", live.follow_ups))
-        lines = [[("you", f"{when}: "), ("", first_line(text))] for when, queue in queues for text in queue]
-        todos = transcript.todo_lines(live.context.todos)
-        return (lines + sorted(todos, key=lambda line: line[0][0] == "note"))[:most]
+    def _above_editor(self, columns: int) -> list[Line]:
+        live = self._runtime.live
+        lines = text_lines(self._approval.question.text, "bold", columns) if self._approval else []
+        if (
+            self.unseen
+            and not self.reader.follows
+            and not (self.reader is self._own and self.reader.shows_the_end)
+        ):
+            lines += (line for style, text in self.unseen for line in text_lines(text, style, columns))
+        lines += bars.pending(live)
+        if live.turn and live.turn.command:
+            lines += running(live.turn.command, columns)
+        return lines
 
-    def _rule(self, columns: int) -> Line:
-        turn, hints = self.runtime.live.turn, self.keymap.hints
-        text = f"{turn.activity}   {hints(cancel='stops')}" if turn else ""
-        if self.conversation and self.conversation.scroll.top:
-            text = f"{text}   {hints(bottom='to the end')}".strip()
-        text = hints(interrupt="again leaves") if self._leaving else text
-        return [("note", cells.clip(f"── {text} " if text else "", columns).ljust(columns, "─"))]
+    def _state(self) -> str:
+        turn, reader, hints = self._runtime.live.turn, self.reader, self._keymap.hints
+        if self._is_leaving:
+            return hints(interrupt="again leaves")
+        if self._approval and (unseen := self._approval.out_of_view()):
+            return f"{unseen}   {hints(page_down='shows more')}"
+        parts = [f"{turn.activity}   {hints(cancel='stops')}"] if turn else []
+        if reader is not self._own:
+            parts.append("another branch")
+        if not reader.follows:
+            parts += [
+                reader.position,
+                reader.notice or bars.reader_hints(reader.block, reader.reading, self._keymap),
+            ]
+            parts.append(hints(bottom="to the end"))
+        elif reader.notice:
+            parts.append(reader.notice)
+        return "   ".join(filter(None, parts))
 
     def _offer_lines(self, most: int) -> list[Line]:
-        top = max(0, self._offered - most + 1)
-        words = [line.split()[-1] for line, _ in self._offers]
-        column = max(map(cells.width, words), default=0)
+        lines = [line for line, _ in self._offers]
+        chosen = lines.index(self.editor.text) if self.editor.text in lines else -1
+        words = [line.split()[-1] for line in lines]
+        column, top = max(map(cells.width, words), default=0), max(0, chosen - most + 1)
         return [
             [
-                ("selected" if index == self._offered else "", f"  {cells.pad(words[index], column)}"),
+                ("selected" if at == chosen else "", f"  {cells.pad(words[at], column)}"),
                 ("note", f"  {meaning}"),
             ]
-            for index, (_, meaning) in enumerate(self._offers[top : top + most], top)
+            for at, (_, meaning) in enumerate(self._offers[top : top + most], top)
         ]
-
-    def _status(self, columns: int) -> Line:
-        live = self.runtime.live
-        settings = f" · {status.settings(live)}"
-        name = cells.clip(status.name(live), max(columns - cells.width(settings), 12))
-        return cells.spread([("bold", name), ("note", settings)], self.keymap.hints(help="keys"), columns - 1)

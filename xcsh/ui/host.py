@@ -1,113 +1,218 @@
-"""The screen as the runtime's host."""
+"""The screen as the runtime's host. It loads urwid, and each screen, only when that is first shown."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
+from xcsh import programs
+from xcsh.errors import XcshError, describe
 from xcsh.fields import Record
 from xcsh.keys import Keymap
 from xcsh.runtime.front_end import FrontEnd
+from xcsh.runtime.host import Place
+from xcsh.session.tree import Session
 from xcsh.sources.summary import Row
-from xcsh.ui.chat import Chat
-from xcsh.ui.display import Display, View
-from xcsh.ui.frames import Frame, Paste
+from xcsh.ui import first_frame
+from xcsh.ui.tty import Frame, Tty
+from xcsh.view import cells, listing
+from xcsh.view.cells import Line
+from xcsh.view.reading import Reading
 
-if TYPE_CHECKING:  # it brings the cache and the search
+if TYPE_CHECKING:
     from xcsh.runtime.row_actions import RowActions
+    from xcsh.ui.chat import Chat
+    from xcsh.ui.display import Display
+    from xcsh.ui.picker import Picker
+    from xcsh.ui.reader import Outside, Reader
+    from xcsh.ui.widgets import View
 
-
-class _InEditorsPlace(View):
-    """A list at the foot of the screen, under as much of the transcript as there is room for."""
-
-    def __init__(self, inner: View, chat: Chat) -> None:
-        self._inner, self._chat = inner, chat
-
-    def press(self, key: str) -> None:
-        self._inner.press(key)
-        self.done = self._inner.done
-
-    def work(self) -> bool:
-        busy = self._inner.work()
-        self.done = self._inner.done
-        return busy
-
-    def render(self, columns: int, rows: int) -> Frame:
-        height = max(rows * 3 // 4, min(rows, 18))
-        lines, cursor = self._inner.render(columns, height)
-        lines = lines[:height]
-        above = [*self._chat.transcript(columns, rows - len(lines) - 1), [("note", "─" * columns)]]
-        above = above if len(lines) < rows else []
-        return above + lines, cursor and (cursor[0], cursor[1] + len(above))
-
-
-class _Waiting(View):
-    def __init__(self, keymap: Keymap, until: Callable[[], bool]) -> None:
-        self._keymap, self._until = keymap, until
-
-    def press(self, key: str) -> None:
-        self.done = not isinstance(key, Paste) and self._keymap.action(key, "") in ("cancel", "interrupt")
-
-    def work(self) -> bool:
-        self.done = self.done or self._until()
-        return self.done
-
-    def render(self, columns: int, rows: int) -> Frame:
-        return [[("note", f"Waiting for the provider   {self._keymap.hints(cancel='stops')}")]], None
+_PAGER_COLUMNS = 160
 
 
 class ScreenHost(FrontEnd):
     def __init__(self, keymap: Keymap) -> None:
         super().__init__(can_ask=True)
         self._keymap = keymap
-        self._display = Display(self.inbox, keymap.keys["redraw"])
+        self._tty: Tty | None = None
+        self._display: Display | None = None
         self._chat: Chat | None = None
+        self._picker: Picker | None = None
+        # What the session's screen shows. It can change before that screen exists.
+        self._reading: Reading | None = None
+        self._notices: list[tuple[str, str]] = []
+        self._draft = ""
+        self._landing: Place | None = None
 
-    def converse(self, welcome: list[Row] | None) -> None:
-        assert self._chat
-        if welcome is not None:
-            self._chat.greet(welcome)
-        self._display.run(self._chat)
+    def _started(self, frame: Callable[[int, int], Frame] | None = None) -> Display:
+        if not self._display:
+            self._tty = Tty()
+            self._tty.take(frame(*self._tty.size) if frame else None)
+            typed_blind = self._tty.waiting_input()
+            from xcsh.ui.display import Display
+
+            self._display = Display(self._tty, self.inbox, self._keymap.keys["redraw"], typed_blind)
+        return self._display
 
     def close(self) -> None:
-        self._display.give_back()
+        if self._display:
+            self._display.close()
+        elif self._tty:
+            self._tty.give_back()
 
-    def _run(self, view: View) -> None:
-        self._display.run(_InEditorsPlace(view, self._chat) if self._chat else view)
+    # The session
 
-    def choose(self, title: str, options: Sequence[str], selected: int = 0) -> int | None:
-        from xcsh.ui.lists import Chooser
-
-        chooser = Chooser(self._keymap, title, options, selected)
-        self._run(chooser)
-        return chooser.answer
-
-    def pick(self, rows: RowActions) -> str:
-        from xcsh.ui.picker import Picker
-
-        picker = Picker(self._keymap, rows)
-        self._run(picker)
-        return picker.outcome
-
-    def wait(self, done: Callable[[], bool]) -> None:
-        if not done():
-            self._run(_Waiting(self._keymap, done))
-
-    def history_changed(self) -> None:
+    def converse(self, welcome: list[Row] | None) -> None:
+        runtime, reading = self.runtime, self._reading
+        assert reading is not None
+        if welcome is not None:
+            how = "A number opens that session. " + self._keymap.hints(sessions="search all", help="keys")
+            reading.add_lines(listing.welcome_lines(welcome, runtime.live.cwd, how))
+        display = self._started(
+            lambda *size: first_frame.of_session(runtime.live, reading, self._keymap, *size)
+        )
+        from xcsh.runtime import commands
         from xcsh.ui.chat import Chat
 
+        chat = self._chat = Chat(runtime, self._keymap, self._outside(), self._edit_elsewhere)
+        chat.show(reading)
+        chat.welcome, chat.unseen = welcome or [], self._notices
+        chat.give_back(self._draft)
+        while not runtime.finished:
+            self._land(chat)
+            display.run(chat)
+            assert chat.request
+            text, follow_up, was_typed = chat.request
+            if not commands.submit(runtime, text, follow_up=follow_up) and was_typed:
+                chat.give_back(text)
+            if runtime.live.turn:
+                chat.welcome = []
+            chat.grew()
+
+    def land(self, place: Place) -> None:
+        self._landing = place
+
+    def _land(self, chat: Chat) -> None:
+        place, self._landing = self._landing, None
+        if not place:
+            chat.unseen = [] if chat.reader.follows else chat.unseen
+            return
+        chat.reader.refresh()
+        if not chat.reader.reading.holds(place.entry):
+            chat.show_another_branch(Reading.of_branch(self.runtime.live.session, place.entry))
+        _go_to(chat.reader, place)
+
+    def history_changed(self) -> None:
         assert self.live
-        self._chat = self._chat or Chat(self.runtime, self._keymap)
-        self._chat.show(self.live)
+        was_expanded = self._reading is not None and self._reading.expanded
+        self._reading, self._notices = Reading.of_branch(self.live.session), []
+        self._reading.expanded = was_expanded
+        if self._chat:
+            self._chat.show(self._reading)
+            self._chat.unseen = self._notices
 
     def say(self, text: str, style: str = "note") -> None:
-        if self._chat and self._chat.conversation:
-            self._chat.conversation.add((style, text))
+        if self._reading is not None:
+            self._reading.add_notice(style, text)
+            if self._landing or not self._chat or not self._chat.reader.follows:
+                (self._chat.unseen if self._chat else self._notices).append((style, text))
+            self.progressed()
+
+    def show(self, lines: list[Line]) -> None:
+        if self._reading is not None:
+            self._reading.add_lines([[], *lines])
+            self.progressed()
 
     def message_added(self, message: Record) -> None:
-        if self._chat and self._chat.conversation:
-            self._chat.conversation.add(message)
+        if self._reading is not None:
+            self._reading.add_message(message)
+            self.progressed()
+
+    def progressed(self) -> None:
+        if self._chat:
+            self._chat.grew()
 
     def return_text(self, text: str) -> None:
         if self._chat:
             self._chat.give_back(text)
+        else:
+            self._draft = text
+
+    # Questions
+
+    def _run(self, view: View, wanted_rows: Callable[[int], int]) -> None:
+        from xcsh.ui.pages import InEditorsPlace
+
+        self._started().run(InEditorsPlace(view, self._chat.reader, wanted_rows) if self._chat else view)
+
+    def choose(self, title: str, options: Sequence[str], selected: int = 0) -> int | None:
+        self._started()
+        from xcsh.ui.pages import Chooser
+
+        chooser = Chooser(self._keymap, title, options, selected)
+        self._run(chooser, chooser.height)
+        return chooser.answer
+
+    def pick(self, rows: RowActions) -> str:
+        self._started(lambda *size: first_frame.of_picker(rows, self._keymap, *size))
+        from xcsh.ui.picker import Picker
+
+        if not (self._picker and self._picker.actions is rows):  # or it goes on as it was left
+            self._picker = Picker(self._keymap, rows)
+        self._run(self._picker, lambda columns: 1000)
+        return self._picker.outcome
+
+    def read(self, session: Session, title: str, place: Place, accept: str) -> bool:
+        display = self._started()
+        from xcsh.ui.pages import ReadingPage
+        from xcsh.ui.reader import Reader
+
+        reader = Reader(Reading.of_branch(session, place.entry), self._outside())
+        reader.notice = session.damage or (
+            "" if reader.reading.leaf == session.leaf else "This is another branch."
+        )
+        _go_to(reader, place)
+        page = ReadingPage(self._keymap, reader, title, accept)
+        display.run(page)
+        return page.goes_on
+
+    def wait(self, done: Callable[[], bool]) -> None:
+        if not done():
+            self._started()
+            from xcsh.ui.pages import Waiting
+
+            self._run(Waiting(self._keymap, done), lambda columns: 1)
+
+    # The clipboard, the pager and the editor
+
+    def _outside(self) -> Outside:
+        from xcsh.ui.reader import Outside
+
+        return Outside(self.copy, self._page)
+
+    def copy(self, text: str) -> str:
+        return self._started().copy(text)
+
+    def _page(self, reading: Reading) -> str:
+        assert self._tty
+        lines = reading.lines(min(self._tty.size[0] - 1, _PAGER_COLUMNS))
+        try:
+            programs.page((cells.render(line, styled=False) for line in lines), self._started().run_program)
+        except (OSError, XcshError) as error:
+            return describe(error)
+        return ""
+
+    def _edit_elsewhere(self, text: str) -> str:
+        try:
+            return programs.edit(text, self._started().run_program)
+        except (OSError, XcshError) as error:
+            self.say(describe(error), "error")
+            return text
+
+
+def _go_to(reader: Reader, place: Place) -> None:
+    reader.reading.look_for(place.words)
+    if block := reader.reading.at_entry(place.entry):
+        reader.go_to(block)
+    else:
+        reader.refresh()

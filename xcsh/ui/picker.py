@@ -1,141 +1,182 @@
 """The session picker."""
 
-from xcsh.catalog.scopes import EVERYWHERE
-from xcsh.keys import SEARCH_HELP, Keymap, label
+import time
+from typing import Any, NamedTuple
+
+import urwid
+
+from xcsh import terminal
+from xcsh.catalog.hits import Hit
+from xcsh.keys import SEARCH_HELP, Keymap
 from xcsh.runtime.row_actions import RowActions
 from xcsh.sources.summary import Row
 from xcsh.text import one_line
-from xcsh.ui.editor import Editor
-from xcsh.ui.frames import Frame
-from xcsh.ui.lists import ListView, marked
-from xcsh.view import cells, listing
-from xcsh.view.cells import Line
+from xcsh.ui import bars
+from xcsh.ui.pages import Help, action_of
+from xcsh.ui.widgets import LIST_KEYS, Field, Lines, Rows, View, fixed, stacked
 
-_SLICE_SECONDS = 0.012
+_SLICE_SECONDS = 0.004
+_FRAME_SECONDS = 0.06
 _TYPE_AHEAD_SECONDS = 5
+_HITS_AT_ONCE = 8
+_LEAVING = ("accept", "open", "carry", "read")
 
 
-class Picker(ListView):
-    place = "picker"
+class _Listed(NamedTuple):
+    at: int
+    hit: Hit
+
+
+class Picker(View):
+    """`outcome` is the action with which it was left, or "" after Esc."""
 
     def __init__(self, keymap: Keymap, actions: RowActions) -> None:
-        super().__init__(keymap)
-        self.actions, self.finder = actions, actions.finder
+        super().__init__()
+        self._keymap, self.actions, self._finder = keymap, actions, actions.finder
         self.outcome = ""
-        self._seen = False  # whether the hits for what has been typed were ever drawn
-        self._renaming: tuple[Row, Editor] | None = None
-        self._help_from: int | None = None
+        self._query, self._rows = Field("> "), Rows()
+        self._renaming: tuple[Row, Field] | None = None
+        self._help: Help | None = None
+        self._is_seen = False  # whether the hits for what has been typed were ever listed
+        self._listed_at = 0.0
+        self._preview: tuple[object, list[Any]] = None, []
 
-    def work(self) -> bool:
-        self.finder.work(_SLICE_SECONDS, enough=0 if self._seen else self._page)
-        return self.finder.busy
+    def work(self) -> float | None:
+        """A first page is shown as soon as it is whole, and progress after that at a steady rate."""
+        finder = self._finder
+        if finder.busy or not self._is_seen:
+            page = 0 if self._is_seen else self._rows.size[1] // self._rows_each + 1
+            finder.work(_SLICE_SECONDS if self._is_seen else 3 * _SLICE_SECONDS, enough=page)
+            if not (self._is_seen and finder.busy) or time.monotonic() > self._listed_at + _FRAME_SECONDS:
+                self._list()
+        return 0 if finder.busy else None
+
+    @property
+    def _rows_each(self) -> int:
+        return 2 if self._finder.query.words and self._rows.size[1] > 1 else 1
+
+    def _list(self) -> None:
+        """Show the finder's hits as they are now, with the selection where it was on the screen."""
+        finder = self._finder
+
+        def load(anchor: _Listed | None, count: int, before: bool = False) -> list[_Listed]:
+            start = anchor.at + 1 if anchor else 0
+            if before:
+                start = (anchor.at if anchor else finder.count) - count
+            return [
+                _Listed(*at) for at in enumerate(finder.page(max(start, 0), start + count), max(start, 0))
+            ]
+
+        def widget(listed: _Listed) -> Lines:
+            shown = {"with_snippet": self._rows_each > 1}
+            return Lines(
+                lambda columns, focus: bars.picker_row(
+                    self.actions, listed.hit, columns, selected=focus, **shown
+                )
+            )
+
+        offset, hit = self._rows.offset, finder.selected
+        self._walker: Any = urwid.RecordListWalker(
+            [_Listed(finder.index, hit)] if hit else [],
+            widget,
+            key=lambda listed: listed.at,
+            load=load,
+            chunk=_HITS_AT_ONCE,
+        )
+        self._rows.body = self._walker
+        self._rows.place_focus(offset)
+        self._is_seen, self._listed_at = finder.count > 0 or not finder.busy, time.monotonic()
+        self.changed()
+
+    def pointed(self) -> None:
+        if self._rows.focus is not None:
+            self._finder.move(self._walker.focus_key - self._finder.index)
 
     def press(self, key: str) -> None:
-        action, finder = self.action(key), self.finder
-        if key == "delete" and (self._renaming or self.query.cursor < len(self.query.text)):
+        action, edit = action_of(self._keymap, key, "picker"), self._query.edit
+        if key == "delete" and (self._renaming or edit.edit_pos < len(edit.edit_text)):
             action = "erase_right"  # with a character under the cursor, it can only be meant for that
         if not self.actions.allows(action):
             return
         if self._renaming:
             self._press_renaming(key, action, *self._renaming)
-        elif self._help_from is not None:
-            distance = self.distance(action)
-            self._help_from = max(0, self._help_from + distance) if distance else None
-        elif action in ("cancel", "help"):
-            self.done, self._help_from = action == "cancel", 0
+        elif self._help:
+            self._help = self._help if self._help.stays_after(action) else None
+        elif action == "help":
+            self._help = Help(self._keymap, [*SEARCH_HELP, "", *self._keymap.help("picker")])
+        elif action == "cancel":
+            self.outcome, self.done = "", True
         elif action in ("scope", "undo"):
-            finder.toggle_scope() if action == "scope" else self.actions.undo()
-            self._seen = False
-        elif self.distance(action) or action in ("accept", "open", "carry", "rename", "pin", "delete"):
+            (self._finder.toggle_scope if action == "scope" else self.actions.undo)()
+            self._is_seen = False
+        elif action in (*LIST_KEYS, *_LEAVING, "rename", "pin", "delete"):
             self._press_on_row(action)
         else:
-            before = self.query.text
-            self.query.press(key, action)
-            if self.query.text != before:
-                finder.set_query(self.query.text)
-                self._seen = False
+            self._press_in_query(key, action)
+
+    def _press_in_query(self, key: str, action: str) -> None:
+        before = self._query.text
+        self._query.press(key, action, self.size[0])
+        if self._query.text != before:
+            self._finder.set_query(self._query.text)
+            self._is_seen = False
 
     def _press_on_row(self, action: str) -> None:
-        finder = self.finder
-        if not self._seen or action == "bottom":  # a key typed ahead means the row that would have been seen
-            finder.work(_TYPE_AHEAD_SECONDS, enough=finder.index + max(self.distance(action), 0) + 1)
+        finder = self._finder
+        if (
+            not self._is_seen or action == "bottom"
+        ):  # a key typed ahead means the row that would have been seen
+            finder.work(
+                _TYPE_AHEAD_SECONDS, enough=0 if action == "bottom" else finder.index + self._rows.size[1]
+            )
+            self._list()
         hit, finder.notice = finder.selected, ""
         if hit is None:
             return
-        row = hit.row
-        if action in ("accept", "open", "carry"):
+        if action in _LEAVING:
             self.outcome, self.done = action, True
         elif action == "rename":
-            self._renaming = row, Editor(one_line(row.title))
+            self._renaming = hit.row, Field("Name: ", one_line(hit.row.title))
         elif action == "pin":
-            self.actions.toggle_pin(row)
+            self.actions.toggle_pin(hit.row)
         elif action == "delete":
-            self.actions.delete(row, self.keymap.hints(undo="undoes") or "xcsh restore undoes")
+            self.actions.delete(hit.row, self._keymap.hints(undo="undoes") or "xcsh restore undoes")
+            self._list()
         else:
-            finder.move(self.distance(action))
+            self._rows.act(action)
+            self.pointed()
 
-    def _press_renaming(self, key: str, action: str, row: Row, name: Editor) -> None:
+    def _press_renaming(self, key: str, action: str, row: Row, name: Field) -> None:
         if action in ("accept", "cancel"):
             self._renaming = None
             if action == "accept":
                 self.actions.rename(row, name.text)
         else:
-            name.press(key, action)
+            name.press(key, action, self.size[0])
 
-    def render(self, columns: int, rows: int) -> Frame:
-        finder, keymap = self.finder, self.keymap
-        if self._help_from is not None:
-            texts = [*SEARCH_HELP, "", *keymap.help("picker")]
-            self._help_from = min(self._help_from, max(0, len(texts) - rows + 1))
-            shown = _filled([[("", text)] for text in texts[self._help_from :]], rows - 1)
-            return [*shown, [("note", keymap.hints(page_down="more", cancel="back"))]], None
-        scope = keymap.hints(
-            scope="all projects" if finder.scope is not EVERYWHERE or finder.only else "this project"
-        )
-        heading = cells.spread([("bold", self.actions.heading)], scope, columns - 1)
-        editor, prompt = (self._renaming[1], "Name: ") if self._renaming else (self.query, "> ")
-        query, cursor = editor.render(prompt, columns, 1)
-        preview_rows = min(12, (rows - 4) // 3) if rows >= 14 else 0
-        height = max(1, rows - 3 - preview_rows - bool(preview_rows))
-        lines = [heading, *query, *_filled(self._rows(columns, height), height)]
-        if preview_rows:
-            preview = (
-                listing.preview_lines(hit, finder.preview(), columns, preview_rows)
-                if (hit := finder.selected)
-                else []
-            )
-            lines += [[("note", "─" * columns)], *_filled(preview, preview_rows)]
-        self._seen = bool(finder.count)
-        return [*lines, self._footer()], cursor and (cursor[0], 1)
-
-    def _rows(self, columns: int, height: int) -> list[Line]:
-        finder = self.finder
-        if not finder.count:
-            widen = label(self.keymap.keys["scope"][0]) if self.keymap.keys["scope"] else "--all"
-            return [] if finder.busy else [[("note", "  " + finder.empty_notice(widen))]]
-        with_snippets = bool(finder.query.words) and height > 1
-        lines = []
-        shown = self.window(finder.index, finder.count, height // (1 + with_snippets))
-        for index, hit in enumerate(finder.page(shown.start, shown.stop), shown.start):
-            short_id, marks = finder.short_ids[hit.row.id], self.actions.marks(hit.row)
-            line = listing.row_line(
-                hit.row, short_id, marks, columns - 2, with_folder=finder.scope is EVERYWHERE
-            )
-            lines.append(marked(line, index == finder.index))
-            if with_snippets:
-                lines.append([("", "    "), *listing.snippet_line(hit, columns - 4)])
-        return lines
-
-    def _footer(self) -> Line:
-        finder = self.finder
-        if finder.notice:
-            return [("bold", one_line(finder.notice))]
+    def arranged(self, columns: int, rows: int) -> Any:
+        keymap, layout = self._keymap, bars.PickerLayout.of(columns, rows)
+        if self._help and rows > 1:
+            return self._help.widget
+        field = self._renaming[1] if self._renaming else self._query
+        if rows <= 3:
+            return stacked((1, field), self._rows) if rows > 1 else field
+        body: list[Any] = [self._rows]
+        if not self._finder.count:
+            body = [urwid.Filler(fixed(bars.no_rows(self.actions, keymap, layout.list_columns)), "top")]
+        preview = urwid.Filler(fixed(self._preview_lines(layout)), "top")
+        if layout.side_by_side:
+            divider = urwid.AttrMap(urwid.SolidFill(terminal.steady("│")), "note")
+            body = [urwid.Columns([(layout.list_columns, body[0]), (1, divider), preview], dividechars=1)]
+        elif layout.preview_rows:
+            body += [[bars.rule("", columns)], (layout.preview_rows, preview)]
+        footer = bars.picker_footer(self.actions, keymap, columns)
         if self._renaming:
-            return [("note", self.keymap.hints(accept="rename", cancel="cancel"))]
-        meanings = self.actions.meanings(finder.selected.row) if finder.selected else {}
-        meanings |= {action: action for action in ("rename", "delete") if self.actions.allows(action)}
-        return [("note", self.keymap.hints(**meanings, help="keys", cancel="cancel"))]
+            footer = [("note", keymap.hints(accept="rename", cancel="cancel"))]
+        return stacked([bars.picker_heading(self.actions, keymap, columns)], (1, field), *body, [footer])
 
-
-def _filled(lines: list[Line], height: int) -> list[Line]:
-    return lines[:height] + [[]] * (height - len(lines))
+    def _preview_lines(self, layout: bars.PickerLayout) -> list[Any]:
+        shown = self._finder.selected, layout
+        if self._preview[0] != shown:
+            self._preview = shown, bars.preview(self.actions, layout)
+        return self._preview[1]

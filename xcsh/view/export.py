@@ -12,7 +12,8 @@ from xcsh.session import blobs, copy
 from xcsh.session.context import Context
 from xcsh.session.tree import Entry, Session
 from xcsh.text import clean, first_line, one_line
-from xcsh.view import markdown, plain_markdown, transcript
+from xcsh.view import markdown, plain_markdown
+from xcsh.view.parts import parts_of, speaker_of
 
 _FOLDED = {"call": "", "thinking": "Thinking", "output": "Output", "failure": "Failed"}
 _CLEARED = "The conversation was cleared here: the model no longer sees the turns above."
@@ -78,7 +79,7 @@ def _turns(context: Context) -> Iterator[_Turn]:
         elif entry.id in speaking:
             for message in context.messages_of(entry):
                 if parts := _clean_parts(message):
-                    speaker = transcript.speaker(message) or last
+                    speaker = speaker_of(message) or last
                     goes_on = speaker == last and speaker != "you"
                     yield _Turn("" if goes_on else speaker, parts, message, cleared=clears_ahead > 0)
                     last = speaker
@@ -89,7 +90,7 @@ def _is_clear(entry: Entry) -> bool:
 
 
 def _clean_parts(message: Record) -> list[tuple[str, str]]:
-    parts = ((kind, clean(text).strip("\n")) for kind, text in transcript.parts(message))
+    parts = ((kind, clean(text).strip("\n")) for kind, text, _ in parts_of(message))
     return [(kind, text) for kind, text in parts if text.strip()]
 
 

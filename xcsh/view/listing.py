@@ -10,8 +10,7 @@ from xcsh.sources.summary import UNCOUNTED, Row
 from xcsh.text import age, count, first_line, one_line
 from xcsh.view import cells
 from xcsh.view.cells import Line
-from xcsh.view.preview import highlighted_line as highlighted_line
-from xcsh.view.preview import preview_lines as preview_lines
+from xcsh.view.highlight import highlighted_line
 
 WELCOME_ROWS = 9
 _TITLE_ROOM = 36

@@ -5,36 +5,14 @@ from collections.abc import Sequence
 
 from xcsh import paths
 from xcsh.catalog.hits import Hit
-from xcsh.catalog.snippets import all_places, closest_places
+from xcsh.catalog.snippets import closest_places
 from xcsh.sources.summary import Row, Said
 from xcsh.text import one_line
-from xcsh.view import cells, markdown, transcript
+from xcsh.view import cells, layout, markdown
 from xcsh.view.cells import Line
+from xcsh.view.highlight import highlighted_line
 
 _LINES_BEFORE_A_HIT = 3
-
-
-def highlighted_line(line: Line, words: Sequence[str]) -> Line:
-    """The line with the folded words marked, even where one runs over two styles."""
-    places = all_places("".join(text for _, text in line), words)[::-1] if words else []
-    if not places:
-        return line
-    marked: Line = []
-    start = 0
-    for style, text in line:
-        at, end = start, start + len(text)
-        while at < end:
-            if places and places[-1].end <= at:
-                places.pop()
-                continue
-            if places and places[-1].start <= at:
-                shown_as, stop = "match", min(places[-1].end, end)
-            else:
-                shown_as, stop = style, min(places[-1].start, end) if places else end
-            marked.append((shown_as, text[at - start : stop - start]))
-            at = stop
-        start = end
-    return marked
 
 
 def preview_lines(hit: Hit, around: list[Said], columns: int, height: int) -> list[Line]:
@@ -60,7 +38,7 @@ def preview_lines(hit: Hit, around: list[Said], columns: int, height: int) -> li
 
 def _message(said: Said, words: Sequence[str], columns: int, rows: int, *, at_hit: bool) -> list[Line]:
     """About `rows` rows of a message, from its start or from just before the hit."""
-    room = columns - transcript.gutter(columns)
+    room = columns - layout.gutter(columns)
     text, start = said.text, 0
     if at_hit and (places := closest_places(text, words)):
         start = _shortly_before(text, min(places.values()).start, room)
@@ -70,10 +48,10 @@ def _message(said: Said, words: Sequence[str], columns: int, rows: int, *, at_hi
         fence = _fence_at(text, start)
         body = markdown.lines(f"{fence}\n{shown}", room)[1:] if fence else markdown.lines(shown, room)
     else:
-        body = transcript.text_lines(shown, "", room)
+        body = layout.text_lines(shown, "", room)
     body = [highlighted_line(line, words) for line in body[:most]]
     name = {"user": "you", "assistant": "agent"}.get(said.role, one_line(said.role))
-    return list(filter(None, transcript.labelled(name, body, columns)))
+    return list(filter(None, layout.labelled(name, body, columns)))
 
 
 def _shortly_before(text: str, place: int, room: int) -> int:

@@ -1,0 +1,207 @@
+"""The transcript, and the keys for moving through it. The live session and the read-only screen share it."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from itertools import islice
+from typing import Any, NamedTuple
+
+import urwid
+
+from xcsh.text import fold
+from xcsh.ui.widgets import LIST_KEYS, Field, Lines, Rows
+from xcsh.view.blocks import Block, Key
+from xcsh.view.layout import block_lines
+from xcsh.view.reading import Reading
+
+_BLOCKS_AT_ONCE = 8
+_JUMPS = {
+    "next_match": (Reading.match, 1, "match"),
+    "previous_match": (Reading.match, -1, "match"),
+    "next_prompt": (Reading.prompt, 1, "later prompt"),
+    "previous_prompt": (Reading.prompt, -1, "earlier prompt"),
+    "next_code": (Reading.code_or_edit, 1, "later code block or edit"),
+    "previous_code": (Reading.code_or_edit, -1, "earlier code block or edit"),
+}
+
+
+class Outside(NamedTuple):
+    """What a reader asks of the terminal. Each returns a notice."""
+
+    copy: Callable[[str], str]
+    page: Callable[[Reading], str]
+
+
+class Reader(Rows):
+    """While it `follows` the end, no block is marked."""
+
+    def __init__(self, reading: Reading, outside: Outside) -> None:
+        super().__init__(wheel="view")
+        self.reading, self._outside = reading, outside
+        self.follows = True
+        self.notice = ""
+        self.finding: Field | None = None
+        self._to_bring_in_view = self._is_paging = False
+        self._widget = lru_cache(200)(self._block_widget)
+        self.refresh()
+
+    @property
+    def block(self) -> Block | None:
+        """The one in focus, as it is now."""
+        return None if self.focus is None else self.reading.nearest(self._walker.focus_key)
+
+    @property
+    def position(self) -> str:
+        block = self.block
+        return "{}/{}".format(*self.reading.position(block)) if block else ""
+
+    @property
+    def shows_the_end(self) -> bool:
+        return self.follows or "bottom" in self.ends_visible(self.size, True)
+
+    def refresh(self) -> None:
+        """Show what the reading now holds, from the same place."""
+        if self.follows:
+            self._load_at(next(self.reading.walk(None, -1), None))
+            self.set_focus_valign("bottom")
+        else:
+            offset = self.offset
+            self._load_at(self.block)
+            self.place_focus(offset)
+
+    def _load_at(self, block: Block | None) -> None:
+        def load(anchor: Block | None, count: int, before: bool = False) -> list[Block]:
+            step = -1 if before else 1
+            return list(islice(self.reading.walk(anchor.key if anchor else None, step), count))[::step]
+
+        def widget(block: Block) -> Lines:
+            return self._widget(block, self.reading.words, not self.follows)
+
+        self._walker: Any = urwid.RecordListWalker(
+            [block] if block else [],
+            widget,
+            key=lambda block: block.key,
+            load=load,
+            chunk=_BLOCKS_AT_ONCE,
+            maxlen=800,
+        )
+        self.body = self._walker
+
+    def _block_widget(self, block: Block, words: tuple[str, ...], marks: bool) -> Lines:
+        """Among selectable widgets, urwid's page keys stop at the last one in view, which may be the next."""
+        return Lines(
+            lambda columns, focus: block_lines(block, columns, words, marked=focus and marks),
+            lambda: not self._is_paging,
+        )
+
+    def go_to(self, block: Block) -> None:
+        self.follows, self._to_bring_in_view = False, True
+        self._load_at(block)
+
+    def follow(self) -> None:
+        self.follows = True
+        self.refresh()
+
+    def render(self, size: Any, focus: bool = False) -> Any:
+        if self._to_bring_in_view and isinstance(self.focus, Lines):  # only now is the size known
+            self._to_bring_in_view, self.size = False, size
+            styles = [{style for style, _ in line} for line in self.focus.lines(size[0], True)]
+            first_match = next((row for row, used in enumerate(styles) if "match" in used), 0)
+            self.place_focus(size[1] // 4 - first_match)
+        elif self.follows and size != self.size:
+            self.set_focus_valign("bottom")
+        return super().render(size, focus)
+
+    def mouse_event(self, size: Any, event: str, button: int, col: int, row: int, focus: bool) -> bool:
+        self._leave_the_end()
+        handled = super().mouse_event(size, event, button, col, row, True)
+        if button == urwid.MouseButton.WHEEL_DOWN and self.shows_the_end:
+            self.follow()
+        return bool(handled)
+
+    def _leave_the_end(self) -> None:
+        if self.follows:
+            self.follows = False
+            self.refresh()
+
+    def press(self, key: str, action: str) -> bool:
+        """Whether the key was the reader's."""
+        self.notice = ""
+        if self.finding:
+            self._press_finding(self.finding, key, action)
+        elif action == "bottom":
+            self.follow()
+        elif action in LIST_KEYS or action in ("next_block", "previous_block"):
+            self._scroll({"next_block": "down", "previous_block": "up"}.get(action, action))
+        elif action in _JUMPS:
+            self._jump(action)
+        elif action == "find":
+            self.finding = Field("Find: ")
+        elif action in ("expand", "expand_one"):
+            self._expand(everything=action == "expand")
+        elif action == "copy":
+            self._copy()
+        elif action == "pager":
+            self.notice = self._outside.page(self.reading)
+        else:
+            return False
+        return True
+
+    def _scroll(self, action: str) -> None:
+        was_following = self.follows
+        self._leave_the_end()
+        if not (was_following and action == "up"):  # the first step only marks the last block
+            self._is_paging = action.startswith("page")
+            self.act(action)
+            self._is_paging = False
+        if action == "page_down" and self.shows_the_end:
+            self.follow()
+
+    def _jump(self, action: str) -> None:
+        find, step, what = _JUMPS[action]
+        here = None if self.follows else self.block
+        start = here.key if here else Key(len(self.reading), 0)
+        if find is Reading.match and not self.reading.words:
+            self.finding = Field("Find: ")
+        elif found := find(self.reading, start, step):
+            self.go_to(found)
+            if found.key == start:
+                self.notice = "The only match."
+            elif (found.key > start) != (step > 0):
+                self.notice = "Again from the other end."
+        else:
+            self.notice = f"No {what}."
+
+    def _press_finding(self, field: Field, key: str, action: str) -> None:
+        if action not in ("accept", "find", "cancel", "interrupt"):
+            field.press(key, action, self.size[0])
+            return
+        self.finding = None
+        if action in ("accept", "find"):
+            if phrase := " ".join(fold(field.text).split()):
+                self.reading.look_for([phrase])
+            self._jump("previous_match" if self.follows else "next_match")
+
+    def _at_hand(self, wanted: Callable[[Block], object]) -> Block | None:
+        """The marked block; or with none marked, the last one in view that is wanted."""
+        if not self.follows:
+            return self.block
+        return next(filter(wanted, islice(self.reading.walk(None, -1), self.size[1])), None)
+
+    def _expand(self, *, everything: bool) -> None:
+        block = self._at_hand(lambda block: block.opens)
+        if everything:
+            self.reading.toggle_all()
+        elif block and block.opens:
+            self.reading.toggle(block)
+        else:
+            self.notice = "Nothing here expands."
+        if everything or not (block and block.opens and (summary := self.reading.nearest(block.opens))):
+            self.refresh()
+        else:
+            self.go_to(summary)
+
+    def _copy(self) -> None:
+        block = self._at_hand(
+            lambda block: block.kind not in ("line", "rule") and not block.kind.startswith("notice")
+        )
+        self.notice = self._outside.copy(self.reading.raw_text(block)) if block else "Nothing to copy."

@@ -1,0 +1,226 @@
+"""The few widgets that every screen is made of."""
+
+from collections.abc import Callable
+from typing import Any
+
+import urwid
+from urwid.command_map import Command
+
+from xcsh.text import clean, one_line
+from xcsh.ui.screen import Paste
+from xcsh.ui.tty import fitted
+from xcsh.view.cells import Line
+
+Size = tuple[int, int]  # columns and rows
+
+# Our actions, as urwid's lists and its Edit know them.
+LIST_KEYS = {
+    "up": "up",
+    "down": "down",
+    "page_up": "page up",
+    "page_down": "page down",
+    "top": "home",
+    "bottom": "end",
+}
+_EDIT_COMMANDS = {
+    "up": Command.UP,
+    "down": Command.DOWN,
+    "left": Command.LEFT,
+    "right": Command.RIGHT,
+    "word_left": Command.WORD_LEFT,
+    "word_right": Command.WORD_RIGHT,
+    "line_start": Command.LINE_START,
+    "line_end": Command.LINE_END,
+    "erase_right": Command.DELETE_RIGHT,
+    "kill_word_left": Command.DELETE_WORD_LEFT,
+    "kill_word_right": Command.DELETE_WORD_RIGHT,
+    "kill_line_start": Command.DELETE_TO_LINE_START,
+    "kill_line_end": Command.DELETE_TO_LINE_END,
+    "yank": Command.YANK,
+    "undo_typing": Command.UNDO,
+    "complete": Command.COMPLETE_NEXT,
+}
+_WRAPPED_AT_SPACES = 5000  # characters; urwid takes quadratic time over a long run without one
+
+
+def canvas_of(lines: list[Line], columns: int) -> urwid.Canvas:
+    markup: list[Any] = [span for line in lines for span in (*fitted(line, columns), ("", "\n"))]
+    return urwid.Text(markup[:-1] or "", wrap="clip").render((columns,))
+
+
+class Lines(urwid.Widget):
+    """Ready lines, made when the width is known. `make` also gets whether the widget is in focus."""
+
+    _sizing = frozenset([urwid.Sizing.FLOW])
+
+    def __init__(
+        self, make: Callable[[int, bool], list[Line]], is_selectable: Callable[[], bool] = lambda: True
+    ) -> None:
+        super().__init__()
+        self._make, self._is_selectable = make, is_selectable
+        self._made: dict[tuple[int, bool], list[Line]] = {}
+
+    def selectable(self) -> bool:
+        return self._is_selectable()
+
+    def lines(self, columns: int, focus: bool = False) -> list[Line]:
+        if (columns, focus) not in self._made:
+            self._made[columns, focus] = self._make(columns, focus) or [[]]
+        return self._made[columns, focus]
+
+    def rows(self, size: tuple[int], focus: bool = False) -> int:
+        return len(self.lines(size[0], focus))
+
+    def render(self, size: Any, focus: bool = False) -> urwid.Canvas:
+        return canvas_of(self.lines(size[0], focus), size[0])
+
+    def keypress(self, size: Any, key: str) -> str:
+        return key
+
+
+def fixed(lines: list[Line]) -> Lines:
+    return Lines(lambda columns, focus: lines, lambda: False)
+
+
+def stacked(*parts: Any) -> urwid.Pile:
+    """A pile with its field in focus. A part is lines, rows and a widget, or one that takes the rest."""
+    pile = urwid.Pile(
+        [("pack", fixed(part)) if isinstance(part, list) else part for part in parts if part != []]
+    )
+    for position, (widget, _) in enumerate(pile.contents):
+        if isinstance(widget, Field):
+            pile.focus_position = position
+    return pile
+
+
+class Rows(urwid.ListBox[int]):
+    """A list that shows its selection while the keys go to a field beside it."""
+
+    def __init__(self, wheel: Any = "focus") -> None:
+        super().__init__(urwid.SimpleFocusListWalker([]), wheel=wheel)
+        self.size: Size = (80, 20)  # as last drawn
+
+    def render(self, size: Any, focus: bool = False) -> Any:
+        self.size = size
+        return super().render(size, True)
+
+    def act(self, action: str) -> None:
+        self.keypress(self.size, LIST_KEYS[action])
+
+    @property
+    def offset(self) -> int:
+        """Of the row in focus from the top; negative if its start is above that."""
+        if self.focus is None:
+            return 0
+        self.calculate_visible(self.size, True)  # a pending move is made only now
+        below, hidden = self.get_focus_offset_inset(self.size)
+        return int(below - hidden)
+
+    def place_focus(self, offset: int) -> None:
+        if self.focus is not None:
+            columns, rows = self.size
+            self.calculate_visible(self.size, True)
+            self.shift_focus(self.size, max(1 - self.focus.rows((columns,), True), min(offset, rows - 1)))
+
+
+def page_of(lines: list[Line]) -> Rows:
+    """Lines that scroll, with no selection."""
+    rows = Rows(wheel="view")
+    rows.body = urwid.RecordListWalker(range(len(lines)), lambda at: fixed([lines[at]]), key=int)
+    return rows
+
+
+class Field(urwid.WidgetWrap):  # type: ignore[type-arg]
+    """urwid's Edit after a prompt, driven by our actions. Pasted text is made safe to show."""
+
+    def __init__(self, prompt: str, text: str = "", *, multiline: bool = False) -> None:
+        self._multiline = multiline
+        self.edit = urwid.Edit(
+            "", text, wrap="space" if multiline else "clip", undo_limit=200, kill_buffer=[]
+        )
+        self.edit._command_map = urwid.CommandMap()
+        self.edit._command_map.update(_EDIT_COMMANDS)
+        self._margin = len(prompt)
+        label = urwid.Filler(urwid.Text(("you", prompt), wrap="clip"), "top")
+        super().__init__(
+            urwid.Columns([(self._margin, label), urwid.Filler(self.edit, "top")], focus_column=1)
+        )
+
+    @property
+    def text(self) -> str:
+        return str(self.edit.edit_text)
+
+    @text.setter
+    def text(self, text: str) -> None:
+        self._choose_wrapping(len(text))
+        self.edit.set_edit_text(clean(text))
+        self.edit.set_edit_pos(len(self.text))
+
+    def height(self, columns: int, most: int) -> int:
+        return max(1, min(self.edit.rows((self._room(columns),)), most))
+
+    def _room(self, columns: int) -> int:
+        return max(columns - self._margin, 1)
+
+    def insert(self, text: str) -> None:
+        if not self._multiline:  # spaces at its ends part it from what is there, but a newline there is noise
+            text = one_line(f"|{text.strip(chr(10))}|")[1:-1]
+        self._choose_wrapping(len(self.text) + len(text))
+        self.edit.insert_text(clean(text))
+
+    def _choose_wrapping(self, length: int) -> None:
+        if self._multiline:
+            self.edit.set_wrap_mode("space" if length < _WRAPPED_AT_SPACES else "any")
+
+    def press(self, key: str, action: str, columns: int) -> bool:
+        """Whether the key did something."""
+        if isinstance(key, Paste):
+            self.insert(key.text)
+            return True
+        name = "backspace" if action == "erase_left" else action if action in _EDIT_COMMANDS else ""
+        name = clean(key) if len(key) == 1 else name
+        return bool(name) and self.edit.keypress((self._room(columns),), name) is None
+
+
+class View(urwid.Widget):
+    """A whole screen. It is arranged anew for each frame, from widgets that last."""
+
+    _sizing = frozenset([urwid.Sizing.BOX])
+    _selectable = True
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.done = False
+        self.size: Size = (80, 24)  # as last drawn
+
+    def arranged(self, columns: int, rows: int) -> Any:
+        return urwid.SolidFill()
+
+    def press(self, key: str) -> None:
+        pass
+
+    def work(self) -> float | None:
+        """Catch up with what has happened. Returns the seconds after which it has more to do, if it has."""
+        return None
+
+    def changed(self) -> None:
+        self._invalidate()
+
+    def render(self, size: Any, focus: bool = False) -> urwid.Canvas:
+        self.size = size
+        return urwid.CompositeCanvas(self.arranged(*size).render(size, focus))
+
+    def keypress(self, size: Any, key: str) -> None:
+        self.press(key)
+        self.changed()
+
+    def mouse_event(self, size: Any, event: str, button: int, col: int, row: int, focus: bool) -> bool:
+        if event != "mouse press":
+            return False
+        self.arranged(*size).mouse_event(size, event, button, col, row, focus)
+        self.pointed()
+        self.changed()
+        return True
+
+    def pointed(self) -> None:
+        """The mouse may have moved a list."""

@@ -1,0 +1,268 @@
+"""Messages cut into the blocks that a reader steps through: prose, code, and calls with their results.
+
+A block is small and does not depend on the window's width, so only those in view need to be laid out.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from xcsh.fields import Record, string, text_of
+from xcsh.session.edits import edits_of
+from xcsh.text import clean, count, first_line
+from xcsh.view import diffs, markdown
+from xcsh.view.parts import main_argument, parts_of, speaker_of
+
+_PIECE_LINES, _PIECE_SIZE = 30, 2400
+_OUTPUT_LINES_SHOWN = 6
+_SMALLEST_GROUP = 3
+_WHOLE_IN_SUMMARY = 60  # characters of a call that fit its one line in any usual window
+_REASON = r"(?i)error|fail|fatal|denied|refused|exception|not found|no such|cannot|invalid|timed out"
+_BARE_STATUS = r"(?i)\W*(command |process )?(exit(ed)?|status)( with)?( code| status)?:? -?\d+\W*"
+
+
+class Key(NamedTuple):
+    """Orders the blocks of a transcript, and stays the same whatever is folded."""
+
+    unit: int
+    part: int
+    piece: int = 0
+
+    @property
+    def is_group(self) -> bool:
+        return self.piece < 0
+
+
+class Spoken(NamedTuple):
+    message: Record
+    entry: str = ""
+
+
+class Block(NamedTuple):
+    key: Key
+    kind: str  # prose, fenced, diff, summary, rule, or the style of plain text
+    text: str
+    entry: str = ""
+    speaker: str = ""  # where one begins to speak
+    summary: tuple[tuple[str, str], ...] = ()  # the one line of a block of that kind
+    opens: Key | None = None  # the fold that expanding this block turns
+    inside: tuple[Key, ...] = ()  # the folds that hide it
+    is_edit: bool = False
+
+
+class _Part(NamedTuple):
+    number: int
+    kind: str
+    text: str
+    spoken: Spoken
+    call: Record | None = None
+    result: Spoken | None = None
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.result and self.result.message.get("isError"))
+
+
+class Unit:
+    """One message, or a reply with the calls and results that follow it."""
+
+    def __init__(self, number: int, messages: list[Spoken], *, continues: bool = False) -> None:
+        self._number = number
+        self._parts = _parts(messages)
+        self._speaker = "" if continues or not messages else speaker_of(messages[0].message)
+
+    def blocks(self, is_open: Callable[[Key], bool]) -> list[Block]:
+        found: list[Block] = []
+        for name, run in groupby(self._parts, self._group_name):
+            parts = list(run)
+            if name and sum(part.kind == "call" for part in parts) >= _SMALLEST_GROUP:
+                found += self._group(name, parts, is_open)
+            else:
+                found += (block for part in parts for block in self._blocks_of(part, is_open))
+        if found:
+            found[0] = found[0]._replace(speaker=self._speaker)
+        return found
+
+    def raw_text(self, block: Block) -> str:
+        """What copying the block gives: all of its code block, call, output or message, as it is stored."""
+        part = self._parts[block.key.part]
+        if block.kind == "fenced":
+            return list(_markdown_pieces(part.text))[block.key.piece].code or ""
+        if part.call and block.kind == "summary" and not block.is_edit:
+            return main_argument(part.call) or part.text
+        if part.call and (edits := edits_of(part.call, part.result.message if part.result else None)):
+            return "\n".join(line for edit in edits for line in edit.diff)
+        return text_of(part.result.message) if part.result else part.text
+
+    def _group_name(self, part: _Part) -> str:
+        """Edits and failures are what a reader looks for, so they are never tucked away."""
+        if part.kind == "thinking" and part.number + 1 < len(self._parts):  # it goes with what it led to
+            part = self._parts[part.number + 1]
+        name = string(part.call.get("name")) if part.call else ""
+        return "" if part.failed or name in ("edit", "write") else first_line(name, 40)
+
+    def _group(self, name: str, parts: list[_Part], is_open: Callable[[Key], bool]) -> Iterator[Block]:
+        fold = Key(self._number, parts[0].number, -1)
+        calls = [part.call for part in parts if part.call]
+        about = ", ".join(first_line(main_argument(call), 60) for call in calls[:8])
+        summary = (("note", f"{_marker(is_open(fold))} {name} ×{len(calls)}  {about}"),)
+        yield Block(fold, "summary", "", parts[0].spoken.entry, summary=summary, opens=fold)
+        for part in parts if is_open(fold) else ():
+            yield from (
+                block._replace(inside=(fold, *block.inside)) for block in self._blocks_of(part, is_open)
+            )
+
+    def _blocks_of(self, part: _Part, is_open: Callable[[Key], bool]) -> Iterator[Block]:
+        fold = Key(self._number, part.number)
+        if part.kind == "markdown":
+            for number, piece in enumerate(_markdown_pieces(part.text)):
+                kind = "prose" if piece.code is None else "fenced"
+                yield Block(fold._replace(piece=number), kind, piece.text, part.spoken.entry)
+        elif part.call:
+            yield from _call(part, part.call, fold, is_open(fold))
+        elif part.kind in ("thinking", "output", "failure"):
+            if is_open(fold):
+                yield from _inside(
+                    fold, [("error" if part.kind == "failure" else "note", part.text, part.spoken.entry)]
+                )
+            elif part.kind == "failure":
+                yield _failure(part.spoken, fold)
+        elif part.kind == "printed" and part.text.strip().count("\n") >= _OUTPUT_LINES_SHOWN + 2:
+            yield from _long_output(part, fold, is_open(fold))
+        else:
+            style = part.kind if part.kind in ("code", "error", "note") else ""
+            for number, text in enumerate(_pieces(part.text)):
+                yield Block(fold._replace(piece=number), style, text, part.spoken.entry)
+
+
+def _call(part: _Part, call: Record, fold: Key, is_open: bool) -> Iterator[Block]:
+    entry, result = part.spoken.entry, part.result
+    edits = edits_of(call, result.message if result else None)
+    heading, _, arguments = part.text.partition("\n")
+    named = diffs.label(edits) if edits else [("note", first_line(heading, 400))]
+    summary = (("note", f"{_marker(is_open)} "), *named)
+    yield Block(fold, "summary", heading, entry, summary=summary, opens=fold, is_edit=bool(edits))
+    if not is_open:
+        if result and part.failed:
+            yield _failure(result, fold)
+        return
+    details = [] if edits else [("code", part.text if len(heading) > _WHOLE_IN_SUMMARY else arguments, entry)]
+    for edit in edits:
+        details.append(
+            ("diff", "\n".join([f"--- {edit.path}", *edit.diff] if len(edits) > 1 else edit.diff), entry)
+        )
+    if result and (part.failed or not edits):
+        details.append(("error" if part.failed else "note", text_of(result.message), result.entry))
+    yield from _inside(fold, details)
+
+
+def _failure(result: Spoken, fold: Key) -> Block:
+    summary = (("error", "  ✗ "), ("", reason_for_failure(text_of(result.message))))
+    return Block(fold._replace(piece=1), "summary", "", result.entry, summary=summary, opens=fold)
+
+
+def _inside(fold: Key, details: list[tuple[str, str, str]]) -> Iterator[Block]:
+    """Each detail is a kind, a text and its entry."""
+    pieces = ((kind, piece, entry) for kind, text, entry in details for piece in _pieces(text))
+    for number, (kind, text, entry) in enumerate(pieces, 1):
+        yield Block(fold._replace(piece=number), kind, text, entry, opens=fold, inside=(fold,))
+
+
+def _long_output(part: _Part, fold: Key, is_open: bool) -> Iterator[Block]:
+    """Its end is what was waited for, so that stays in view."""
+    start, *end = part.text.strip("\n").rsplit("\n", _OUTPUT_LINES_SHOWN)
+    hidden = count(start.count("\n") + 1, "earlier line")
+    summary = (("note", f"{_marker(is_open)} {hidden}"),)
+    yield Block(fold, "summary", "", part.spoken.entry, summary=summary, opens=fold)
+    earlier = list(_pieces(start))
+    for number, text in enumerate([*earlier, *_pieces("\n".join(end))], 1):
+        inside = (fold,) if number <= len(earlier) else ()
+        if is_open or not inside:
+            yield Block(fold._replace(piece=number), "", text, part.spoken.entry, opens=fold, inside=inside)
+
+
+def reason_for_failure(output: str) -> str:
+    """Programs give it near the end, and agents add the exit status after it."""
+    lines = [line for line in map(str.strip, clean(output[-4000:]).split("\n")) if line]
+    telling = [line for line in lines if not re.fullmatch(_BARE_STATUS, line)] or lines or ["no reason given"]
+    return first_line(
+        next((line for line in reversed(telling) if re.search(_REASON, line)), telling[-1]), 400
+    )
+
+
+def _marker(is_open: bool) -> str:
+    return "▾" if is_open else "▸"
+
+
+def _parts(messages: list[Spoken]) -> list[_Part]:
+    """A result goes with its call, wherever it stands among the messages."""
+    parts: list[_Part] = []
+    unanswered: dict[str, int] = {}
+    for spoken in messages:
+        message = spoken.message
+        if (at := unanswered.pop(string(message.get("toolCallId")), None)) is not None:
+            parts[at] = parts[at]._replace(result=spoken)
+            continue
+        for part in parts_of(message):
+            if part.text.strip():
+                if part.call and string(part.call.get("id")):
+                    unanswered[part.call["id"]] = len(parts)
+                parts.append(_Part(len(parts), part.kind, part.text, spoken, part.call))
+    return parts
+
+
+def _pieces(text: str) -> Iterator[str]:
+    text = text.strip("\n").rstrip()
+    start = 0
+    while start < len(text):
+        lines = text[start : start + _PIECE_SIZE].split("\n", _PIECE_LINES)
+        is_the_rest = start + _PIECE_SIZE >= len(text) and len(lines) <= _PIECE_LINES
+        if is_the_rest or len(lines) > 1:
+            piece = "\n".join(lines if is_the_rest else lines[:-1])
+            start += len(piece) + 1
+        else:  # one long line
+            piece = lines[0][: lines[0].rfind(" ") + 1] or lines[0]
+            start += len(piece)
+        yield piece
+
+
+class _MarkdownPiece(NamedTuple):
+    text: str
+    code: str | None = None  # all of the code block that it is a piece of, without the fences
+
+
+def _markdown_pieces(text: str) -> Iterator[_MarkdownPiece]:
+    text = text.strip("\n").rstrip()
+    if "```" not in text and "~~~" not in text:
+        yield from map(_MarkdownPiece, _pieces(text))
+        return
+    run: list[str] = []
+    fence = ""
+    for line in text.split("\n"):
+        before, fence = fence, markdown.fence_after(line, fence)
+        if fence and not before:
+            yield from _prose(run)
+            run = []
+        run.append(line)
+        if before and not fence:
+            yield from _fenced(run, run[1:-1])
+            run = []
+    yield from _fenced(run, run[1:]) if fence else _prose(run)
+
+
+def _prose(lines: list[str]) -> Iterator[_MarkdownPiece]:
+    """The blank lines beside a code block are kept."""
+    pieces = list(_pieces("\n".join(lines)))
+    if pieces and not lines[0].strip():
+        pieces[0] = "\n" + pieces[0]
+    if lines and not lines[-1].strip():
+        pieces[-1:] = [f"{pieces[-1]}\n" if pieces else ""]
+    return map(_MarkdownPiece, pieces)
+
+
+def _fenced(lines: list[str], body: list[str]) -> Iterator[_MarkdownPiece]:
+    """A block in a list is indented with it, which is no part of the code."""
+    indent = lines[0][: len(lines[0]) - len(lines[0].lstrip())]
+    code = "".join(line.removeprefix(indent) + "\n" for line in body)
+    return (_MarkdownPiece(piece, code) for piece in _pieces("\n".join(lines)))

@@ -1,0 +1,81 @@
+"""Blocks as lines of a given width, with the speaker in a gutter."""
+
+from collections.abc import Iterable, Sequence
+
+from xcsh.fields import Record
+from xcsh.text import clean, one_line
+from xcsh.view import cells, diffs, markdown
+from xcsh.view.blocks import Block, Spoken, Unit
+from xcsh.view.cells import Line
+from xcsh.view.highlight import highlighted_line
+
+GUTTER = 7
+_LONGEST_SUMMARY = 160
+
+
+def gutter(columns: int) -> int:
+    return GUTTER if columns >= 40 else 0
+
+
+def block_lines(block: Block, columns: int, words: Sequence[str] = (), *, marked: bool = False) -> list[Line]:
+    """`words` are highlighted. The `marked` block, which keys act on, has a bar beside it."""
+    if block.kind == "rule":
+        return [
+            [],
+            [("note", cells.clip(f"╌╌ {one_line(block.text)} ", columns).ljust(min(columns, 200), "╌"))],
+        ]
+    if block.kind == "line":
+        return cells.wrap(list(block.summary), columns) if len(block.summary) == 1 else [list(block.summary)]
+    if block.kind.startswith("notice"):
+        return [[], *text_lines(block.text, block.kind.removeprefix("notice").strip(), columns)]
+    body = _body(block, columns - gutter(columns))
+    if words:
+        body = [highlighted_line(line, words) for line in body]
+    return labelled(block.speaker, body, columns, marked=marked)
+
+
+def message_lines(message: Record, columns: int, *, expanded: bool = False) -> list[Line]:
+    """One message by itself, with each call on a line of its own."""
+    blocks = Unit(0, [Spoken(message)]).blocks(lambda fold: expanded or fold.is_group)
+    return [line for block in blocks if not block.key.is_group for line in block_lines(block, columns)]
+
+
+def _body(block: Block, room: int) -> list[Line]:
+    if block.kind == "summary":
+        return [cells.clip_line(list(block.summary), min(room, _LONGEST_SUMMARY))]
+    text = clean(block.text).expandtabs(4)
+    if block.kind == "prose":
+        above, below = text.startswith("\n"), text.endswith("\n")
+        return [
+            *([[]] if above else []),
+            *(markdown.lines(text.strip("\n"), room) or [[]]),
+            *([[]] if below else []),
+        ]
+    if block.kind == "diff":
+        return _wrapped(map(diffs.diff_line, text.split("\n")), room)
+    if block.kind == "fenced":
+        styled = ([("note" if markdown.fence_after(line, "") else "code", line)] for line in text.split("\n"))
+        return _wrapped(styled, room)
+    return _wrapped(([(block.kind, line)] for line in text.split("\n")), room)
+
+
+def _wrapped(lines: Iterable[Line], columns: int) -> list[Line]:
+    return [row for line in lines for row in cells.wrap(line, columns)]
+
+
+def text_lines(text: str, style: str, columns: int) -> list[Line]:
+    shown = clean(text).strip("\n").rstrip().expandtabs(4)
+    return _wrapped(([(style, line)] for line in shown.split("\n")), columns)
+
+
+def labelled(name: str, body: list[Line], columns: int, *, marked: bool = False) -> list[Line]:
+    """With a name: a blank line, then the body with that in its gutter; in a narrow window, above it."""
+    if not body:
+        return []
+    if not gutter(columns):
+        return [[], [(name, name)], *body] if name else body
+    bar = ("you", "▌") if marked else ("", " ")
+    lines = [[("", " " * (GUTTER - 1)), bar, *line] for line in body]
+    if name:
+        lines[0][0] = (name, name.ljust(GUTTER - 1))
+    return [[], *lines] if name else lines

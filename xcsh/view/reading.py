@@ -1,0 +1,329 @@
+"""A whole branch as a reader moves through it. Only the messages that are reached are decoded."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from xcsh.fields import Record
+from xcsh.session.context import Context, is_stub, stands_for_clear
+from xcsh.session.tree import Entry, Session
+from xcsh.sources.jsonl import line_test
+from xcsh.text import fold
+from xcsh.view.blocks import Block, Key, Spoken, Unit
+from xcsh.view.cells import Line
+from xcsh.view.layout import block_lines
+
+_LONGEST_RUN = 40  # entries of calls and results that are laid out together
+_KEPT = 200
+
+
+class Notice(NamedTuple):
+    style: str
+    text: str
+    lines: Sequence[Line] = ()  # ready ones, in place of the text
+
+
+class Reading:
+    """`entries` are those to show. What happens later is added after them."""
+
+    def __init__(self, context: Context, entries: list[Entry]) -> None:
+        self._context, self._entries = context, entries
+        self._starts = _unit_starts(entries)
+        self._added: list[list[Spoken] | Notice] = []
+        self._is_streaming = False
+        self._made: dict[int, tuple[Unit | None, list[Block]]] = {}
+        self._toggled: set[Key] = set()
+        self._ruled_out: set[int] = set()  # the units that hold none of the words
+        self.expanded = False
+        self.words: tuple[str, ...] = ()  # folded; what is looked for
+
+    @classmethod
+    def of_branch(cls, session: Session, through: str = "") -> "Reading":
+        """The active branch, or if the entry `through` is not on that, the newest that it is on."""
+        context = Context(session, whole=True, leaf=_leaf_under(session, through))
+        shown = {entry.id for entry in context.entries}
+        return cls(context, [e for e in context.branch if e.id in shown or e.kind == "reset_boundary"])
+
+    @property
+    def leaf(self) -> str | None:
+        return self._context.branch[-1].id if self._context.branch else None
+
+    def __len__(self) -> int:
+        return len(self._starts) + len(self._added)
+
+    # What changes it
+
+    def add_notice(self, style: str, text: str) -> None:
+        self._insert(Notice(style, text))
+
+    def add_lines(self, lines: list[Line]) -> None:
+        self._insert(Notice("", "", lines))
+
+    def add_message(self, message: Record) -> None:
+        """A reply takes the place of the one that was streaming, and a result joins its call."""
+        if message.get("role") == "assistant":
+            self.stream(None)
+        replies = [at for at, unit in enumerate(self._added) if isinstance(unit, list)]
+        if (
+            message.get("role") == "toolResult"
+            and replies
+            and isinstance(last := self._added[replies[-1]], list)
+        ):
+            last.append(Spoken(message))
+            self._made.pop(len(self._starts) + replies[-1], None)
+        else:
+            self._insert([Spoken(message)])
+
+    def stream(self, content: list[Record] | None) -> None:
+        """Show a reply in progress at the end; with None, no longer."""
+        if self._is_streaming:
+            self._added.pop()
+            self._made.pop(len(self), None)
+        self._is_streaming = content is not None
+        if content is not None:
+            self._added.append([Spoken({"role": "assistant", "content": content})])
+
+    def _insert(self, unit: list[Spoken] | Notice) -> None:
+        self._made.pop(len(self) - 1, None)
+        self._added.insert(len(self._added) - self._is_streaming, unit)
+
+    def toggle(self, block: Block) -> None:
+        if block.opens:
+            self._toggled ^= {block.opens}
+            self._made.pop(block.key.unit, None)
+
+    def toggle_all(self) -> None:
+        self.expanded, self._toggled, self._made = not self.expanded, set(), {}
+
+    def _is_open(self, fold: Key) -> bool:
+        return self.expanded != (fold in self._toggled)
+
+    # Its blocks
+
+    def blocks(self, number: int) -> list[Block]:
+        return self._unit(number)[1]
+
+    def _unit(self, number: int) -> tuple[Unit | None, list[Block]]:
+        if number not in self._made:
+            if len(self._made) > _KEPT:
+                del self._made[next(iter(self._made))]
+            self._made[number] = self._make(number, self._is_open)
+        return self._made[number]
+
+    def _make(self, number: int, is_open: Callable[[Key], bool]) -> tuple[Unit | None, list[Block]]:
+        content = self._content(number)
+        if isinstance(content, Notice) and content.lines:
+            return None, [
+                Block(Key(number, at), "line", "", summary=tuple(line))
+                for at, line in enumerate(content.lines)
+            ]
+        if isinstance(content, Notice):
+            return None, [Block(Key(number, 0), f"notice {content.style}", content.text)]
+        unit = Unit(number, content, continues=self._role(number) == self._role(number - 1) == "assistant")
+        blocks = unit.blocks(is_open)
+        first = self._entries[self._starts[number]] if number < len(self._starts) else None
+        if first and (cut := _what_was_cut(first)):
+            blocks.insert(0, Block(Key(number, -1), "rule", cut, first.id))
+        return unit, blocks
+
+    def _content(self, number: int) -> list[Spoken] | Notice:
+        if number >= len(self._starts):
+            return self._added[number - len(self._starts)]
+        entries = self._entries_of(number)
+        return [
+            Spoken(message, entry.id) for entry in entries for message in self._context.messages_of(entry)
+        ]
+
+    def _entries_of(self, number: int) -> list[Entry]:
+        end = self._starts[number + 1] if number + 1 < len(self._starts) else len(self._entries)
+        return self._entries[self._starts[number] : end]
+
+    def _role(self, number: int) -> str:
+        if 0 <= number < len(self._starts):
+            return self._entries[self._starts[number]].role
+        content = self._added[number - len(self._starts)] if number >= 0 else None
+        return str(content[0].message.get("role")) if isinstance(content, list) else ""
+
+    def walk(self, start: Key | None, step: int) -> Iterator[Block]:
+        """The blocks after `start`, or with a step of -1 before it. None stands for the other end."""
+        for number in self._units_from(start, step):
+            yield from _beyond(self.blocks(number), start, step)
+
+    def _units_from(self, start: Key | None, step: int) -> range:
+        if step > 0:
+            return range(start.unit if start else 0, len(self))
+        return range(min(start.unit if start else len(self), len(self) - 1), -1, -1)
+
+    def nearest(self, key: Key) -> Block | None:
+        """The block with this key, or if that has been folded away, the one before it."""
+        just_after = key._replace(piece=key.piece + 1)
+        return next(self.walk(just_after, -1), None) or next(self.walk(None, 1), None)
+
+    def last_lines(self, columns: int, count: int) -> list[Line]:
+        lines: list[Line] = []
+        for block in self.walk(None, -1):
+            lines[:0] = block_lines(block, columns, self.words)
+            if len(lines) >= count:
+                break
+        return lines[len(lines) - count :] if len(lines) > count else lines
+
+    def lines(self, columns: int) -> Iterator[Line]:
+        """All of it, for a page on which nothing can be expanded, so each call has a line of its own."""
+        for number in range(len(self)):
+            _, blocks = self._make(number, lambda fold: fold.is_group or self._is_open(fold))
+            for block in blocks:
+                if not block.key.is_group:
+                    yield from block_lines(block, columns)
+
+    def raw_text(self, block: Block) -> str:
+        unit, _ = self._unit(block.key.unit)
+        return unit.raw_text(block) if unit and block.kind != "rule" else block.text
+
+    def position(self, block: Block) -> tuple[int, int]:
+        """Which message the block belongs to, and how many there are."""
+        total = len(self._entries) + sum(len(unit) for unit in self._added if isinstance(unit, list))
+        if block.key.unit >= len(self._starts):
+            later = self._added[block.key.unit - len(self._starts) + 1 :]
+            return total - sum(len(unit) for unit in later if isinstance(unit, list)), total
+        ids = [entry.id for entry in self._entries_of(block.key.unit)]
+        return self._starts[block.key.unit] + 1 + (ids.index(block.entry) if block.entry in ids else 0), total
+
+    # Finding a place in it
+
+    def prompt(self, start: Key | None, step: int) -> Block | None:
+        prompts = (number for number in self._units_from(start, step) if self._role(number) == "user")
+        firsts = (block for number in prompts for block in _beyond(self.blocks(number)[:1], start, step))
+        return next(firsts, None)
+
+    def code_or_edit(self, start: Key | None, step: int) -> Block | None:
+        marks = (b"```", b"~~~", b'"edit"', b'"write"')
+        for number in self._units_from(start, step):
+            replies = (
+                [e for e in self._entries_of(number) if e.role == "assistant"]
+                if number < len(self._starts)
+                else None
+            )
+            if replies is None or any(mark in reply.line for reply in replies for mark in marks):
+                for block in _beyond(self.blocks(number), start, step):
+                    if block.is_edit or (
+                        block.kind == "fenced" and block.text.lstrip().startswith(("```", "~~~"))
+                    ):
+                        return block
+        return None
+
+    def look_for(self, words: Sequence[str]) -> None:
+        self.words, self._ruled_out = tuple(words), set()
+
+    def holds(self, entry_id: str) -> bool:
+        return entry_id in self._positions
+
+    def at_entry(self, entry_id: str) -> Block | None:
+        """The entry's block that holds most of the words, unfolded if need be."""
+        if (at := self._positions.get(entry_id)) is None:
+            return None
+        own = [
+            block for block in self._unfolded(bisect_right(self._starts, at) - 1) if block.entry == entry_id
+        ]
+        best = max(
+            own, key=lambda block: sum(map(_folded(block.text).__contains__, self.words)), default=None
+        )
+        return best and self._revealed(best)
+
+    def match(self, start: Key | None, step: int) -> Block | None:
+        """The next block with any of the words, in a message with all if there is one. It wraps around."""
+        for needs in (all, any)[: len(self.words)]:
+            for origin in (start, None):
+                for block in self._matches(origin, step, needs):
+                    return self._revealed(block)
+        return None
+
+    def _matches(
+        self, start: Key | None, step: int, needs: Callable[[Iterator[bool]], bool]
+    ) -> Iterator[Block]:
+        tests = [line_test([word]) for word in self.words]
+        for number in self._units_from(start, step):
+            if number in self._ruled_out:
+                continue
+            if number < len(self._starts):
+                lines = [entry.line for entry in self._entries_of(number)]
+                may_hold = [any(map(test, lines)) for test in tests]
+                if not any(may_hold):
+                    self._ruled_out.add(number)
+                if not needs(iter(may_hold)):
+                    continue
+            yield from _beyond(self._holding(number, needs), start, step)
+
+    def _holding(self, number: int, needs: Callable[[Iterator[bool]], bool]) -> list[Block]:
+        held = [
+            (block, {word for word in self.words if word in _folded(block.text)})
+            for block in self._unfolded(number)
+        ]
+        by_entry: defaultdict[str, set[str]] = defaultdict(set)
+        for block, words in held:
+            by_entry[block.entry] |= words
+        if not any(by_entry.values()) and number < len(self._starts):
+            self._ruled_out.add(number)
+        return [
+            block
+            for block, words in held
+            if words and needs(word in by_entry[block.entry] for word in self.words)
+        ]
+
+    def _unfolded(self, number: int) -> list[Block]:
+        unit, _ = self._unit(number)
+        return unit.blocks(lambda fold: True) if unit else []
+
+    def _revealed(self, block: Block) -> Block | None:
+        for key in block.inside:
+            if not self._is_open(key):
+                self.toggle(block._replace(opens=key))
+        return self.nearest(block.key)
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {entry.id: position for position, entry in enumerate(self._entries)}
+
+
+def _folded(text: str) -> str:
+    return " ".join(fold(text).split())
+
+
+def _beyond(blocks: list[Block], start: Key | None, step: int) -> list[Block]:
+    return [
+        block
+        for block in blocks[::step]
+        if start is None or (block.key > start if step > 0 else block.key < start)
+    ]
+
+
+def _unit_starts(entries: list[Entry]) -> list[int]:
+    """A result stays with its call; and a reply of calls alone with those before, so that they group."""
+    starts: list[int] = []
+    for at, entry in enumerate(entries):
+        follows_a_call = bool(starts) and entries[starts[-1]].role == "assistant"
+        if follows_a_call and entry.role == "toolResult":
+            continue
+        may_join = follows_a_call and entry.role == "assistant" and at - starts[-1] < _LONGEST_RUN
+        if not (may_join and entries[at - 1].role == "toolResult" and b'"text"' not in entry.line):
+            starts.append(at)
+    return starts
+
+
+def _what_was_cut(entry: Entry) -> str:
+    if entry.kind == "reset_boundary":
+        return "Cleared: the model sees nothing above"
+    if entry.kind == "compaction" and not is_stub(entry) and not stands_for_clear(entry):
+        return "Compacted: the model sees a summary of what is above"
+    return ""
+
+
+def _leaf_under(session: Session, entry_id: str) -> str | None:
+    if entry_id not in session.entries or any(entry.id == entry_id for entry in session.branch(session.leaf)):
+        return session.leaf
+    under = {entry_id: None}
+    for entry in session.entries.values():
+        if entry.parent in under:
+            under[entry.id] = None
+    return next(reversed(under))
