@@ -117,3 +117,10 @@ def test_the_questions_at_start_up_take_a_number(user, home, project):
     user.say(f"xcsh -r {other.id}", "q: ").say("1", "Working in", "~/blog", "\n> ").say("/quit", "$ ")
     user.say("xcsh -r ./new.jsonl", "does not exist", "q: ").say("1", "Started a new session")
     assert (project / "new.jsonl").exists()
+
+
+def test_copy_goes_to_tmux_or_else_prints_the_raw_text(user, tmux):
+    Builder().chat("how?", "Use **bold**.").save()
+    user.say("xcsh -c", "\n> ").say("/copy", "Copied 1 line.\n> ").say("/quit", "$ ")
+    assert tmux("show-buffer") == "Use **bold**."
+    user.say("env -u TMUX xcsh -c", "\n> ").say("/copy", "\nUse **bold**.\n", "raw text")

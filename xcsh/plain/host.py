@@ -8,6 +8,7 @@ import os
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, TextIO
 
+from xcsh import clipboard
 from xcsh.fields import Record, blocks, string
 from xcsh.plain import lists
 from xcsh.plain.console import Console, if_slow
@@ -15,6 +16,7 @@ from xcsh.runtime import commands, status
 from xcsh.runtime.activity import Question
 from xcsh.runtime.front_end import FrontEnd
 from xcsh.sources.summary import Row
+from xcsh.text import clean, count
 from xcsh.view import approval, layout, listing, parts
 from xcsh.view.cells import Line
 
@@ -46,6 +48,12 @@ class LineHost(FrontEnd):
 
         with if_slow(announce), contextlib.suppress(KeyboardInterrupt):
             self.console.wait(done)
+
+    def copy(self, text: str) -> str:
+        if clipboard.to_tmux(clean(text)):
+            return f"Copied {count(len(text.splitlines()), 'line')}."
+        self.console.print(text.removesuffix("\n"))
+        return "(No clipboard is in reach, so that is the raw text.)"
 
     def close(self) -> None:
         try:
