@@ -20,7 +20,7 @@ from xcsh.sources.database_source import (
 from xcsh.sources.databases import Address, Query
 from xcsh.sources.source import Found, Launch
 from xcsh.sources.summary import Row
-from xcsh.sources.transcript import Tool, Transcript, Usage, image, texts, thinking
+from xcsh.sources.transcript import Tool, Transcript, Usage, model_name, picture, texts, thoughts
 
 _EDIT = Tool("edit", {"file_path": "path", "old_string": "oldText", "new_string": "newText"})
 _TOOLS = {
@@ -159,11 +159,11 @@ def _steps(transcript: Transcript, messages: Iterator[Record], summary_id: objec
         elif message.get("role") == "user":
             transcript.prompt(entry_id, moment, content)
         elif message.get("role") == "assistant" and parts:
-            model = "/".join(filter(None, (string(message.get("provider")), string(message.get("model")))))
+            model = model_name(message.get("provider"), message.get("model"))
             _set_ending(transcript.reply(entry_id, moment, content, model), parts)
         for result in _data_of(parts, "tool_result"):
             call_id, failed = string(result.get("tool_call_id")), result.get("is_error") is True
-            output = texts(result.get("content")) + _picture(result.get("mime_type"), result.get("data"))
+            output = texts(result.get("content")) + picture(result.get("mime_type"), result.get("data"))
             transcript.result(entry_id, moment, call_id, output, failed=failed)
         yield
 
@@ -176,17 +176,13 @@ def _blocks(part: Record, transcript: Transcript) -> list[Record]:
     kind, data = part.get("type"), mapping(part.get("data"))
     if kind == "text":
         return texts(data.get("text"))
-    if kind == "reasoning" and string(data.get("thinking")).strip():
-        return [thinking(data["thinking"])]
+    if kind == "reasoning":
+        return thoughts(data.get("thinking"))
     if kind == "tool_call":
         return [transcript.call(string(data.get("id")), string(data.get("name")), data.get("input") or {})]
     if kind == "binary":
-        return _picture(data.get("MIMEType"), data.get("Data"))
+        return picture(data.get("MIMEType"), data.get("Data"))
     return []
-
-
-def _picture(mime_type: object, data: object) -> list[Record]:
-    return [image(mime_type, data)] if string(mime_type).startswith("image/") and string(data) else []
 
 
 def _set_ending(reply: Record, parts: list[Record]) -> None:

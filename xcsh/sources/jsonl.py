@@ -7,12 +7,20 @@ from collections.abc import Callable, Container, Iterable, Iterator
 from xcsh.errors import NotASessionError, XcshError
 from xcsh.fields import Record
 from xcsh.session import records
+from xcsh.sources.source import Source
 
 GLANCE = 1 << 20
 
 # Gives what stands in for a line that is plainly bulk: nothing (`{}`) or the few fields that matter.
 # For any other line it gives None, and the line is parsed.
 Shortcut = Callable[[bytes], Record | None]
+
+
+class JsonlSource(Source):
+    """A source whose sessions each have all their words in one file."""
+
+    def entries_holding(self, path: str, words: list[str]) -> Iterator[Record]:
+        return self.entries(path) if may_hold(path, words) else iter(())
 
 
 def read(

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from xcsh.fields import Record, mapping, records, string, text_of, tool_calls
-from xcsh.sources.transcript import Tool, Transcript, image, texts, thinking
+from xcsh.sources.transcript import Tool, Transcript, picture, texts, thoughts
 
 SUMMARY_ACCEPTED = "Got it. Thanks for the additional context!"
 
@@ -69,8 +69,7 @@ def responses_in(parts: list[Record]) -> list[Record]:
 
 def _images(parts: list[Record]) -> list[Record]:
     attached = records([part.get("inlineData") for part in parts])
-    pictures = [file for file in attached if string(file.get("mimeType")).startswith("image/")]
-    return [image(picture["mimeType"], picture.get("data")) for picture in pictures]
+    return [block for file in attached for block in picture(file.get("mimeType"), file.get("data"))]
 
 
 def _output(response: Record) -> str:
@@ -111,9 +110,8 @@ class PartsTranscript(Transcript):
             self.prompt(entry_id, moment, texts(words) + _images(parts))
 
     def reply_blocks(self, entry_id: str, parts: list[Record]) -> list[Record]:
-        thoughts = "".join(string(part.get("text")) for part in parts if part.get("thought"))
-        content = [thinking(thoughts)] if thoughts.strip() else []
-        content += texts(spoken(parts))
+        thought = "".join(string(part.get("text")) for part in parts if part.get("thought"))
+        content = thoughts(thought) + texts(spoken(parts))
         self._unanswered = {}
         for number, call in enumerate(calls_in(parts)):
             call_id, name = string(call.get("id")) or f"{entry_id}-{number}", string(call.get("name"))
@@ -135,15 +133,15 @@ class PartsTranscript(Transcript):
 
     def kept(self, copies: list[Gist]) -> Kept:
         """Find the originals of a compaction's copies, so that nothing is shown or found twice."""
-        unmatched, first, entry_id = list(copies), "", self.leaf
-        while unmatched and entry_id:
-            entry = self.entries[entry_id]
+        unmatched, first = list(copies), ""
+        for entry in self.backwards(self.leaf):
+            if not unmatched:
+                break
             message = mapping(entry.get("message"))
             gist = _gist(string(message.get("role")), text_of(message), len(tool_calls(message)))
             if gist.role in ("user", "assistant") and (gist.words or gist.calls):
                 if gist != unmatched[-1]:
                     break
                 unmatched.pop()
-                first = entry_id
-            entry_id = entry["parentId"]
+                first = entry["id"]
         return Kept(first, not unmatched)

@@ -11,7 +11,7 @@ from xcsh.fields import Record, integer, mapping, records, string
 from xcsh.session.records import LINE_LIMIT
 from xcsh.sources import jsonl
 from xcsh.sources.parts import SUMMARY_ACCEPTED, PartsTranscript, gists, parts_of, spoken, typed
-from xcsh.sources.source import Found, Source, files_in, found_file
+from xcsh.sources.source import Found, files_in, found_file
 from xcsh.sources.summary import Row, head_row
 from xcsh.sources.transcript import Usage
 from xcsh.text import parse_time
@@ -25,7 +25,7 @@ _PLAIN_CWD = rb'\{"uuid":"[\w-]+","parentUuid":null,(?:"\w+":"[^"\\]*",)*?"cwd":
 _OUTSIDE_THE_CHAIN = ("session_artifact_", "session_sources_", "managed_session_")
 
 
-class QwenSource(Source):
+class QwenSource(jsonl.JsonlSource):
     agents = ("qwen",)
     command = ("qwen", "--resume", "{id}")
 
@@ -53,9 +53,6 @@ class QwenSource(Source):
         for record in jsonl.read(path, _without_bulk, chat.lose_line):
             chat.take(record)
         return chat.finished()
-
-    def entries_holding(self, path: str, words: list[str]) -> Iterator[Record]:
-        return self.entries(path) if jsonl.may_hold(path, words) else iter(())
 
     def head(self, path: str, name_within: int = 0) -> Row:
         chat = _Chat(path)
@@ -109,7 +106,7 @@ class _Chat(PartsTranscript):
             self.title = string(mapping(record.get("systemPayload")).get("customTitle"))
 
     def _describe(self, record: Record, moment: float) -> None:
-        self.id = self.id or string(record.get("sessionId")).lstrip("-")  # it must not become an option
+        self.id = self.id or string(record.get("sessionId"))
         self.cwd = self.cwd or string(record.get("cwd"))
         self.created = self.created or moment
         self.git_branch = string(record.get("gitBranch")) or self.git_branch
@@ -156,4 +153,4 @@ def _usage(counts: Record) -> Usage:
     """Some providers count the thoughts among the candidates and some do not, but the total has them once."""
     sent, cached = integer(counts.get("promptTokenCount")), integer(counts.get("cachedContentTokenCount"))
     output = max(integer(counts.get("totalTokenCount")) - sent, integer(counts.get("candidatesTokenCount")))
-    return Usage(max(sent - cached, 0), output, cached)
+    return Usage.from_whole_input(sent, output, cached)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import stat
 import time
 from collections.abc import Callable, Container, Iterable, Iterator
 from typing import NamedTuple, Protocol
@@ -124,6 +125,15 @@ def files_in(folder: str, is_wanted: Callable[[str], bool]) -> list[tuple[str, o
             continue
     os.close(fd)
     return found
+
+
+def regular_status(path: str) -> os.stat_result | None:
+    """None unless there is a regular file at the path."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status if stat.S_ISREG(status.st_mode) else None
 
 
 def found_file(source: Source, path: str, status: os.stat_result, also: str = "") -> Found:

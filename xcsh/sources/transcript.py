@@ -30,6 +30,11 @@ class Usage(NamedTuple):
     cache_write: object = 0
     cost: object = 0
 
+    @classmethod
+    def from_whole_input(cls, sent: int, output: int, cache_read: int, cache_write: int = 0) -> "Usage":
+        """For an agent that counts the cached tokens among those that were sent."""
+        return cls(max(sent - cache_read - cache_write, 0), output, cache_read, cache_write)
+
     def stored(self) -> Record:
         counts = (self.input, self.output, self.cache_read, self.cache_write)
         tokens = dict(zip(("input", "output", "cacheRead", "cacheWrite"), map(integer, counts), strict=True))
@@ -77,9 +82,16 @@ class Transcript:
         """A record leaves off at the leaf, whether it made several entries or none."""
         self._ends[record_id] = self.leaf
 
+    def backwards(self, leaf: str | None) -> Iterator[Record]:
+        """The entries of a branch, from its leaf upwards."""
+        while leaf:
+            yield (entry := self.entries[leaf])
+            leaf = entry["parentId"]
+
     def finished(self) -> Iterator[Record]:
         """What `Source.entries` gives. The active branch ends at `leaf`."""
-        header = {"type": "session", "version": VERSION, "id": self.id, "timestamp": iso_time(self.created)}
+        own_id = self.id.lstrip("-")  # on a command line, it must not be an option
+        header = {"type": "session", "version": VERSION, "id": own_id, "timestamp": iso_time(self.created)}
         optional = {"title": self.title, "parentSession": self.forked_from, "gitBranch": self.git_branch}
         header |= {"cwd": self.cwd, "agent": self._agent}
         header |= {key: value for key, value in optional.items() if value}
@@ -162,12 +174,19 @@ def texts(*values: object) -> list[Record]:
     return [text_block(text) for text in map(string, values) if text.strip()]
 
 
-def thinking(text: str) -> Record:
-    return {"type": "thinking", "thinking": text}
+def thoughts(*values: object) -> list[Record]:
+    """A thinking block for each string that says something."""
+    return [{"type": "thinking", "thinking": block["text"]} for block in texts(*values)]
 
 
-def image(mime_type: object, data: object) -> Record:
-    return {"type": "image", "mimeType": string(mime_type), "data": string(data)}
+def picture(mime_type: object, data: object) -> list[Record]:
+    """An image block, if the attachment is a picture and has its bytes."""
+    is_picture = string(mime_type).startswith("image/") and string(data)
+    return [{"type": "image", "mimeType": mime_type, "data": data}] if is_picture else []
+
+
+def model_name(provider: object, model: object) -> str:
+    return "/".join(filter(None, (string(provider), string(model))))
 
 
 def _as_object(arguments: object) -> Record:

@@ -12,7 +12,7 @@ from xcsh.sources import jsonl
 from xcsh.sources.claude.history import TOOLS, History
 from xcsh.sources.claude.log import Log
 from xcsh.sources.claude.shortcuts import titles_only, without_bulk, without_output
-from xcsh.sources.source import Found, Launch, Source, files_in, found_file, unfinished_by_its_end
+from xcsh.sources.source import Found, Launch, files_in, found_file, unfinished_by_its_end
 from xcsh.sources.summary import Row, head_row
 from xcsh.sources.transcript import Transcript
 
@@ -27,7 +27,7 @@ def projects_folder() -> str:
     return paths.absolute(os.path.join(store, "projects"))
 
 
-class ClaudeSource(Source):
+class ClaudeSource(jsonl.JsonlSource):
     agents = ("claude",)
     command = ("claude", "--resume", "{id}")
 
@@ -59,9 +59,6 @@ class ClaudeSource(Source):
 
     def skim(self, path: str) -> Iterator[Record]:
         return _read(path, without_output)
-
-    def entries_holding(self, path: str, words: list[str]) -> Iterator[Record]:
-        return self.entries(path) if jsonl.may_hold(path, words) else iter(())
 
     def head(self, path: str, name_within: int = 0) -> Row:
         log, status = _new_log(path), os.stat(path)
@@ -125,7 +122,6 @@ def _finished(path: str, log: Log, transcript: Transcript) -> Iterator[Record]:
     """The file's name is the id, since copied lines keep that of their first session."""
     name = os.path.basename(path).removesuffix(".jsonl")
     is_renamed = not (re.fullmatch(_UUID, name) or name.startswith(_SUB_AGENT) or _is_in_store(path))
-    session_id = (log.session_id or name) if is_renamed else name
-    transcript.id = session_id.lstrip("-") or "session"  # on a command line, it must not be an option
+    transcript.id = (log.session_id or name) if is_renamed else name
     History(log, transcript).tell()
     return transcript.finished()

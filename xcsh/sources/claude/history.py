@@ -1,11 +1,9 @@
 """From the gathered lines of a Claude Code file to entries, and to the branch that it would resume."""
 
-from collections.abc import Iterator
-
 from xcsh.fields import Record, integer, mapping, string, text_of
 from xcsh.sources.claude import words
 from xcsh.sources.claude.log import Line, Log, Reply
-from xcsh.sources.transcript import Tool, Transcript, Usage, texts, thinking
+from xcsh.sources.transcript import Tool, Transcript, Usage, texts, thoughts
 from xcsh.text import parse_time
 
 _EDIT = Tool("edit", {"file_path": "path", "old_string": "oldText", "new_string": "newText"})
@@ -80,8 +78,8 @@ class History:
         if kind == "tool_use":
             call_id, name = string(block.get("id")), string(block.get("name"))
             return [self._transcript.call(call_id, name, block.get("input"))]
-        if kind == "thinking" and (thought := string(block.get("thinking"))):
-            return [thinking(thought)]
+        if kind == "thinking":
+            return thoughts(block.get("thinking"))
         return texts(block.get("text")) if kind == "text" else []
 
     def _add_result(self, line: Line, block: Record) -> None:
@@ -89,7 +87,7 @@ class History:
         self._transcript.result(line.uuid, line.moment, call_id, words.output(block), failed=failed)
 
     def _note_interruption(self) -> None:
-        message = mapping(next(self._branch(self._transcript.leaf), {}).get("message"))
+        message = mapping(next(self._transcript.backwards(self._transcript.leaf), {}).get("message"))
         if message.get("role") == "assistant":
             message["stopReason"] = "aborted"
 
@@ -104,7 +102,7 @@ class History:
     def _leave_out_between(self, first: str, kept: set[str], compaction: Line) -> None:
         """Our compaction keeps all from one entry on, where Claude Code's can keep any lines."""
         left_out = []
-        for entry in self._branch(self._transcript.leaf):
+        for entry in self._transcript.backwards(self._transcript.leaf):
             if entry["id"] == first:
                 break
             if entry["type"] == "message" and entry["id"].partition("+")[0] not in kept:
@@ -121,12 +119,14 @@ class History:
         leaf = self._end_of(log.last_written)
         if log.named_leaf in log.lines:
             named = self._end_of(log.named_leaf)
-            is_ancestor = named is None or any(entry["id"] == named for entry in self._branch(leaf))
+            is_ancestor = named is None or any(
+                entry["id"] == named for entry in self._transcript.backwards(leaf)
+            )
             if log.cuts_at_named_leaf:
                 return named
             if not is_ancestor:
                 leaf = named
-        if any(map(_is_conversation, self._branch(leaf))):
+        if any(map(_is_conversation, self._transcript.backwards(leaf))):
             return leaf
         # In 1.0 a last shell line can have a stale parent, from before the conversation.
         said = filter(_is_conversation, reversed(self._transcript.entries.values()))
@@ -135,12 +135,6 @@ class History:
     def _end_of(self, uuid: str) -> str | None:
         self._transcript.follow(uuid)
         return self._transcript.leaf
-
-    def _branch(self, leaf: str | None) -> Iterator[Record]:
-        """From the leaf upwards."""
-        while leaf:
-            yield (entry := self._transcript.entries[leaf])
-            leaf = entry["parentId"]
 
 
 def _is_conversation(entry: Record) -> bool:

@@ -1,7 +1,7 @@
 """Telling what the user wrote from what Claude Code put into a message in the user's name."""
 
 from xcsh.fields import Record, blocks, mapping, string
-from xcsh.sources.transcript import image, texts
+from xcsh.sources.transcript import picture, texts
 
 INTERRUPTED = "[Request interrupted"
 
@@ -54,9 +54,7 @@ def _text(block: Record) -> str:
 
 def _picture(block: Record) -> list[Record]:
     source = mapping(block.get("source"))
-    if block.get("type") == "image" and source.get("data"):
-        return [image(source.get("media_type"), source["data"])]
-    return []
+    return picture(source.get("media_type"), source.get("data")) if block.get("type") == "image" else []
 
 
 def _typed(text: str) -> str:

@@ -1,7 +1,6 @@
 """Codex's sessions. Its files are the truth: its databases are made from them, and can lag behind."""
 
 import os
-import stat
 import sys
 import zlib
 from collections.abc import Container, Iterator
@@ -13,7 +12,7 @@ from xcsh.sources import jsonl
 from xcsh.sources.codex.conversation import Conversation
 from xcsh.sources.codex.rollouts import Thread, meta_in
 from xcsh.sources.codex.store import Rollout, Store, configured_home, store_of
-from xcsh.sources.source import Found, Launch, Source, found_file, unfinished_by_its_end
+from xcsh.sources.source import Found, Launch, Source, found_file, regular_status, unfinished_by_its_end
 from xcsh.sources.summary import UNCOUNTED, Row, summarise
 
 _PLAIN_CWD = (
@@ -35,11 +34,7 @@ class CodexSource(Source):
         for thread in store.threads:
             if thread.startswith(start) and thread not in elsewhere:
                 path = store.current(thread)
-                try:
-                    status = os.stat(path)
-                except OSError:
-                    continue
-                if stat.S_ISREG(status.st_mode):
+                if status := regular_status(path):
                     also = str(zlib.crc32(store.title_lines.get(thread, b"")))
                     if path.endswith(records.ZSTANDARD):
                         also += f" {sys.hexversion}"  # a later Python can read it
@@ -96,4 +91,4 @@ class CodexSource(Source):
         if store.has_archived(row.path):
             raise XcshError(f"Codex has archived this session; run `codex unarchive {row.id}` first.")
         is_within_reach = store.holds(row.path) or row.agent in configured
-        return super().launches(row, configured) if is_within_reach and not row.id.startswith("-") else []
+        return super().launches(row, configured) if is_within_reach else []

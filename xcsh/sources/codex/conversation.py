@@ -10,7 +10,7 @@ from itertools import dropwhile, takewhile
 from xcsh.fields import Record, blocks, integer, mapping, records, string, text_of, tool_calls
 from xcsh.session.prompts import names_a_session
 from xcsh.sources.codex import items
-from xcsh.sources.transcript import Transcript, Usage, texts, thinking
+from xcsh.sources.transcript import Transcript, Usage, texts, thoughts
 from xcsh.text import parse_time
 
 
@@ -51,10 +51,7 @@ class Conversation:
         self._reply = self._uncounted = self._early_usage = None
 
     def _backwards(self) -> Iterator[Record]:
-        entry_id = self.transcript.leaf
-        while entry_id:
-            yield (entry := self.transcript.entries[entry_id])
-            entry_id = entry["parentId"]
+        return self.transcript.backwards(self.transcript.leaf)
 
     def _add_item(self, item: Record) -> None:
         call_id = string(item.get("call_id")) or string(item.get("id")) or f"call_{self._id}"
@@ -67,8 +64,7 @@ class Conversation:
                 self._add_to_reply(items.content(blocks(item)))
             case "reasoning":
                 parts = records(item.get("summary")) or records(item.get("content"))
-                said = texts(*(part.get("text") for part in parts))
-                self._add_to_reply([thinking(block["text"]) for block in said])
+                self._add_to_reply(thoughts(*(part.get("text") for part in parts)))
             case "function_call":
                 self._add_call(call_id, string(item.get("name")), item.get("arguments"))
             case "custom_tool_call":
@@ -110,7 +106,10 @@ class Conversation:
 
     def _add_call(self, call_id: str, name: str, arguments: object) -> None:
         call = self.transcript.call(call_id, name, arguments)
-        items.finish_call(call)
+        if call["name"] == "bash":
+            command = call["arguments"]["command"] = items.one_string(call["arguments"].get("command"))
+            if patch := items.patch_applied_by(command):
+                call = self.transcript.call(call_id, "apply_patch", {"input": patch})
         self._reply = self._reply or self._new_reply()
         self._reply["content"].append(call)
         self._reply["stopReason"] = "toolUse"
@@ -208,6 +207,5 @@ def _is_said(item: Record, summary: str) -> bool:
 
 
 def _usage(tokens: Record) -> Usage:
-    read, written = (integer(tokens.get(key)) for key in ("cached_input_tokens", "cache_write_input_tokens"))
-    uncached = max(0, integer(tokens.get("input_tokens")) - read - written)
-    return Usage(uncached, integer(tokens.get("output_tokens")), read, written)
+    names = ("input_tokens", "output_tokens", "cached_input_tokens", "cache_write_input_tokens")
+    return Usage.from_whole_input(*(integer(tokens.get(name)) for name in names))

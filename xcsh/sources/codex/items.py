@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from xcsh.fields import Record, blocks, integer, mapping, records, string
 from xcsh.session.records import parse
-from xcsh.sources.transcript import Tool, image, texts
+from xcsh.sources.transcript import Tool, picture, texts
 
 TOOLS = {
     "exec_command": Tool("bash", {"cmd": "command"}),
@@ -43,7 +43,6 @@ _USER_SHELL = (
 _FOLDER = r"<cwd>([^<]+)</cwd>|Current working directory: (.+)"
 
 _PATCH_START, _PATCH_END = "*** Begin Patch", "*** End Patch"
-_PATCHED_FILE = r"(?m)^\*\*\* (?:Add|Update|Delete) File: (.+)"
 _BEFORE_OUTPUT = r"(?:(?:Chunk ID|Wall time|Exit code|Process|Original token|Total output)\b.*\n)+Output:\n?"
 _EXIT_STATUS = r"(?:Exit code:|exited with code) (-?\d{1,9})"
 _FAILURES = (
@@ -76,7 +75,7 @@ def content(parts: list[Record]) -> list[Record]:
     found = []
     for part in parts:
         kind, is_inline, data = string(part.get("image_url")).partition(";base64,")
-        found += [image(kind.removeprefix("data:"), data)] if is_inline else texts(part.get("text"))
+        found += picture(kind.removeprefix("data:"), data) if is_inline else texts(part.get("text"))
     return found
 
 
@@ -115,20 +114,17 @@ def folder_in(text: str) -> str:
     return (named[1] or named[2]).strip() if named else ""
 
 
-def finish_call(call: Record) -> None:
-    """Give a shell call one string for its command, and a patch its path, however it was sent."""
-    arguments = call["arguments"]
-    if call["name"] == "bash":
-        command = arguments["command"] = _one_string(arguments.get("command"))
-        start, end = command.find(_PATCH_START), command.rfind(_PATCH_END)
-        runs_more = command[end:].strip().count("\n") > 1  # than the line that ends a here-document
-        if command.startswith(("apply_patch", "applypatch")) and 0 <= start < end and not runs_more:
-            call.update(name="edit", arguments={"patch": command[start : end + len(_PATCH_END)]})
-    if call["name"] == "edit" and (named := re.search(_PATCHED_FILE, string(call["arguments"].get("patch")))):
-        call["arguments"]["path"] = named[1].strip()
+def patch_applied_by(command: str) -> str:
+    """The patch of a shell command that does nothing but apply it; else ""."""
+    start, end = command.find(_PATCH_START), command.rfind(_PATCH_END)
+    runs_more = command[end:].strip().count("\n") > 1  # than the line that ends a here-document
+    if command.startswith(("apply_patch", "applypatch")) and 0 <= start < end and not runs_more:
+        return command[start : end + len(_PATCH_END)]
+    return ""
 
 
-def _one_string(command: object) -> str:
+def one_string(command: object) -> str:
+    """A shell command, which older versions sent as a list of words."""
     if not isinstance(command, list):
         return string(command)
     import shlex

@@ -1,7 +1,6 @@
 """Copilot CLI: a folder for each session, with its events and a `workspace.yaml`; formerly one file."""
 
 import os
-import stat
 from collections.abc import Container, Iterator
 
 from xcsh import files, paths
@@ -10,11 +9,11 @@ from xcsh.session.records import LINE_LIMIT
 from xcsh.sources import jsonl
 from xcsh.sources.copilot import workspace
 from xcsh.sources.copilot.events import Events, without_bulk
-from xcsh.sources.source import Found, Source, found_file
+from xcsh.sources.source import Found, found_file, regular_status
 from xcsh.sources.summary import Row, head_row
 
 
-class CopilotSource(Source):
+class CopilotSource(jsonl.JsonlSource):
     agents = ("copilot",)
     command = ("copilot", "--resume={id}")
 
@@ -29,11 +28,7 @@ class CopilotSource(Source):
             if has_moved or not name.lower().startswith(id_start.lower()):
                 continue
             path = f"{root}/{name}" if name.endswith(".jsonl") else f"{root}/{name}/{workspace.EVENTS}"
-            try:
-                status = os.stat(path)
-            except OSError:  # a session in which nothing was said has no events
-                continue
-            if stat.S_ISREG(status.st_mode):
+            if status := regular_status(path):  # a session in which nothing was said has no events
                 yield found_file(self, path, status, also=workspace.stamp(path))
 
     def recognises(self, path: str) -> bool:
@@ -45,9 +40,6 @@ class CopilotSource(Source):
         for event in jsonl.read(path, without_bulk, events.lose_line):
             events.take(event)
         return events.finished()
-
-    def entries_holding(self, path: str, words: list[str]) -> Iterator[Record]:
-        return self.entries(path) if jsonl.may_hold(path, words) else iter(())
 
     def head(self, path: str, name_within: int = 0) -> Row:
         events = Events(path)

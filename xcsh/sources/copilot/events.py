@@ -4,7 +4,7 @@ from collections import Counter
 
 from xcsh.fields import Record, integer, mapping, records, string
 from xcsh.sources.copilot import workspace
-from xcsh.sources.transcript import Tool, Transcript, Usage, image, texts, thinking
+from xcsh.sources.transcript import Tool, Transcript, Usage, picture, texts, thoughts
 from xcsh.text import parse_time
 
 _TOOLS = {
@@ -29,7 +29,7 @@ class Events(Transcript):
     def __init__(self, path: str) -> None:
         super().__init__("copilot", _TOOLS)
         self._workspace = workspace.read(path)
-        self.id, self.title = self._workspace.id.lstrip("-"), self._workspace.name
+        self.id, self.title = self._workspace.id, self._workspace.name
         self.cwd, self.git_branch = self._workspace.cwd, self._workspace.branch
         self._model = ""
         self._next_usage: Usage | None = None
@@ -57,7 +57,7 @@ class Events(Transcript):
     def _describe(self, kind: str, data: Record) -> None:
         if kind in ("session.start", "session.resume"):
             context = mapping(data.get("context"))
-            self.id = self.id or string(data.get("sessionId")).lstrip("-")  # it must not become an option
+            self.id = self.id or string(data.get("sessionId"))
             self.created = self.created or parse_time(string(data.get("startTime")))
             self.cwd = self.cwd or string(context.get("cwd"))
             self.git_branch = self._workspace.branch or string(context.get("branch")) or self.git_branch
@@ -99,16 +99,10 @@ class Events(Transcript):
     def _pictures(self, attachments: object) -> list[Record]:
         """The bytes are in the attachment, or in an event of their own."""
         attached = [self._images.get(string(each.get("assetId")), each) for each in records(attachments)]
-        return [
-            image(each["mimeType"], each["data"])
-            for each in attached
-            if string(each.get("mimeType")).startswith("image/") and each.get("data")
-        ]
+        return [block for each in attached for block in picture(each.get("mimeType"), each.get("data"))]
 
     def _add_reply(self, event_id: str, moment: float, data: Record) -> None:
-        thought = string(data.get("reasoningText"))
-        content = [thinking(thought)] if thought.strip() else []
-        content += texts(data.get("content"))
+        content = thoughts(data.get("reasoningText")) + texts(data.get("content"))
         content += map(self._tool_call, records(data.get("toolRequests")))
         self._model = string(data.get("model")) or self._model
         if content:
@@ -154,5 +148,4 @@ def _is_typed(message: Record) -> bool:
 
 def _usage(counts: Record) -> Usage:
     """`inputTokens` includes the cached ones. `cost` counts premium requests, and is no money."""
-    sent, output, read, written = (integer(counts.get(name)) for name in _COUNTS)
-    return Usage(max(sent - read - written, 0), output, read, written)
+    return Usage.from_whole_input(*(integer(counts.get(name)) for name in _COUNTS))

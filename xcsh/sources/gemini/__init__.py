@@ -13,14 +13,14 @@ from xcsh.sources.gemini.log import Log
 from xcsh.sources.gemini.store import Store
 from xcsh.sources.gemini.turns import add_turns
 from xcsh.sources.parts import PartsTranscript
-from xcsh.sources.source import Found, Launch, Source, found_file
+from xcsh.sources.source import Found, Launch, found_file
 from xcsh.sources.summary import Row, head_row
 from xcsh.text import parse_time
 
 _HEADER_WITHIN = 1 << 12
 
 
-class GeminiSource(Source):
+class GeminiSource(jsonl.JsonlSource):
     agents = ("gemini",)
     command = ("gemini", "--resume", "{id}")
 
@@ -47,9 +47,6 @@ class GeminiSource(Source):
             return self._told(path, [_object_in(path)], transcript)
         return self._told(path, jsonl.read(path, on_damage=transcript.lose_line), transcript)
 
-    def entries_holding(self, path: str, words: list[str]) -> Iterator[Record]:
-        return self.entries(path) if jsonl.may_hold(path, words) else iter(())
-
     def head(self, path: str, name_within: int = 0) -> Row:
         if path.endswith(".json"):
             return super().head(path)
@@ -70,7 +67,7 @@ class GeminiSource(Source):
         for change in changes:
             log.apply(change)
         header = log.header
-        transcript.id = string(header.get("sessionId")).lstrip("-")  # it must not become an option
+        transcript.id = string(header.get("sessionId"))
         if not transcript.id:
             raise NotASessionError(f"{path} is not a session: it has no sessionId.")
         project_hash = string(header.get("projectHash"))

@@ -91,8 +91,6 @@ def _result(call: Record) -> list[Record]:
 
 
 def _usage(tokens: Record) -> Usage:
-    cached = integer(tokens.get("cached"))
     sent = integer(tokens.get("input")) + integer(tokens.get("tool"))
-    return Usage(
-        max(sent - cached, 0), integer(tokens.get("output")) + integer(tokens.get("thoughts")), cached
-    )
+    output = integer(tokens.get("output")) + integer(tokens.get("thoughts"))
+    return Usage.from_whole_input(sent, output, integer(tokens.get("cached")))

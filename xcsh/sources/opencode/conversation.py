@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from xcsh.fields import Record, integer, mapping, records, string, text_of
-from xcsh.sources.transcript import Tool, Transcript, Usage, image, texts, thinking
+from xcsh.sources.transcript import Tool, Transcript, Usage, model_name, picture, texts, thoughts
 
 _PATCH = Tool("edit", {"patchText": "patch"})
 _EDIT = Tool("edit", {"filePath": "path", "oldString": "oldText", "newString": "newText"})
@@ -161,8 +161,8 @@ def _content(parts: list[Record]) -> list[Record]:
             continue
         if part.get("type") == "text":
             content += texts(part.get("text"))
-        elif part.get("type") == "reasoning" and string(part.get("text")).strip():
-            content.append(thinking(part["text"]))
+        elif part.get("type") == "reasoning":
+            content += thoughts(part.get("text"))
         elif part.get("type") == "file":
             content += _attachment(part)
         elif part.get("type") == "subtask":
@@ -174,8 +174,7 @@ def _attachment(file: Record) -> list[Record]:
     """Only a picture that is stored in the message itself. The prompt already names any other file."""
     url = string(file.get("url") or file.get("uri"))
     data = url.partition(";base64,")[2] if url.startswith("data:") else string(file.get("data"))
-    is_picture = string(file.get("mime")).startswith("image/")
-    return [image(file["mime"], data)] if is_picture and data else []
+    return picture(file.get("mime"), data)
 
 
 def _output(state: Record) -> list[Record]:
@@ -194,7 +193,7 @@ def _error_text(error: object) -> str:
 
 def _model(data: Record) -> str:
     model = mapping(data.get("model")) or {"providerID": data.get("providerID"), "id": data.get("modelID")}
-    return "/".join(filter(None, (string(model.get("providerID")), string(model.get("id")))))
+    return model_name(model.get("providerID"), model.get("id"))
 
 
 def _usage(data: Record) -> Usage:
