@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.conftest import xcsh, xcsh_json
 from tests.sources.claude_store import USAGE, Chat, text, use
 from xcsh.fields import text_of
 from xcsh.session.context import Context
@@ -116,6 +117,27 @@ def test_a_compaction_leaves_its_summary_and_the_preserved_lines(metadata, kept)
 def test_a_compaction_may_preserve_lines_that_are_not_the_last_ones():
     chat = start().user("b").reply("B").user("c").reply("C")
     assert active(chat.compact("sum", preservedMessages={"uuids": ["u1", "u4"]})) == ["sum", "A", "c"]
+
+
+@pytest.mark.parametrize(
+    ("anchor", "order"), [("u4", ["a", "A", "sum", "c"]), ("u5", ["sum", "a", "A", "c"])]
+)
+def test_the_preserved_lines_follow_their_anchor_be_it_the_boundary_or_the_summary(anchor, order):
+    preserved = {"anchorUuid": anchor, "uuids": ["u0", "u1"]}
+    assert active(start().user("b").reply("B").compact("sum", preservedMessages=preserved).user("c")) == order
+
+
+@pytest.mark.parametrize(("model", "provider"), [("claude-opus-5", "anthropic"), ("converted", "claude")])
+def test_a_copy_is_on_anthropics_model_only_if_one_of_those_replied(model, provider):
+    copy = xcsh("import", Chat().user("a").reply("A", {"model": model}).save()).stdout.strip()
+    assert xcsh_json("show", copy)["model"] == f"{provider}/{model}"
+
+
+def test_a_change_to_a_notebook_is_an_edit():
+    change = use("c", "NotebookEdit", notebook_path="a.ipynb", new_source="x = 1", cell_id="3")
+    (call,) = messages(Chat().user("a").reply(change))[1]["content"]
+    edits = [{"oldText": "", "newText": "x = 1"}]
+    assert (call["name"], call["arguments"]) == ("edit", {"path": "a.ipynb", "cell_id": "3", "edits": edits})
 
 
 def test_a_system_line_can_be_the_leaf():

@@ -1,13 +1,15 @@
 """What one Codex file reads as."""
 
 import json
+import re
 
 import pytest
 
 from tests.conftest import xcsh, xcsh_json
 from tests.sources.codex_store import MOMENT, Rollout, active, loaded, message, tokens, uuid, words
-from xcsh.fields import tool_calls
+from xcsh.fields import text_of, tool_calls
 from xcsh.session.context import Context
+from xcsh.session.load import load
 
 PATCH = "*** Begin Patch\n*** Update File: cart.py\n@@\n-a\n+b\n*** End Patch"
 PREAMBLE = "Another language model started to solve this problem. Here is its summary:\n"
@@ -186,20 +188,28 @@ def test_a_compaction_keeps_the_prompts_that_it_names_and_no_reply():
     rollout = Rollout().turn("one").turn("two").turn("three")
     rollout.add("response_item", message("assistant", "so far"), metadata={"compaction_output": True})
     compacted(rollout, message("user", "two"), message("user", "three")).turn("four")
-    assert words(rollout.save()) == ["so far", "two", "three", "four", "FOUR"]
+    assert words(rollout.save()) == ["two", "three", "so far", "four", "FOUR"]
     path = compacted(rollout, message("user", "three"), message("user", "four"), summary="later").save()
-    assert words(path) == ["later", "three", "four"]
+    assert words(path) == ["three", "four", "later"]
     assert len([each for each in Context(loaded(path), whole=True).messages() if "content" in each]) == 8
+
+
+def test_a_copy_tells_any_pi_the_kept_prompts_before_the_summary_and_no_dropped_reply():
+    rollout = compacted(Rollout().turn("one").turn("two"), message("user", "one"), message("user", "two"))
+    copy = load(xcsh("import", rollout.turn("three").save()).stdout.strip())
+    summary, *later = Context(copy).entries  # without the edits, as an older pi selects them
+    assert re.findall("one|ONE|two|TWO|so far$", summary.record["summary"]) == ["one", "two", "so far"]
+    assert [text_of(entry.message) for entry in later] == ["three", "THREE"]
 
 
 def test_a_compaction_may_keep_what_was_never_said_so():
     path = compacted(Rollout().turn("a long one"), message("user", "a lo…"), message("assistant", "A")).save()
-    assert words(path) == ["so far", "a lo…", "A"]
+    assert words(path) == ["a lo…", "A", "so far"]
 
 
 def test_a_compaction_without_a_history_keeps_every_prompt_and_can_be_undone():
     rollout = Rollout(legacy=True).turn("one").turn("two").add("compacted", {"message": "so far"})
-    assert words(rollout.save()) == ["so far", "one", "two"]
+    assert words(rollout.save()) == ["one", "two", "so far"]
     assert words(rollout.event("thread_rolled_back", num_turns=1).save()) == ["one", "ONE"]
 
 

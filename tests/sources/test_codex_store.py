@@ -146,7 +146,7 @@ def test_an_archived_session_is_not_handed_off_but_its_import_is_listed():
 
 def test_an_id_cannot_become_an_option():
     path = Rollout(id="--dangerous").turn("one").save()
-    assert CodexSource().launches(Stores().row_at(str(path)), {}) == []
+    assert Stores().row_at(str(path)).id == "dangerous"
 
 
 def test_a_file_without_a_conversation_is_no_row_and_no_problem():

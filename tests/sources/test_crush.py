@@ -91,4 +91,4 @@ def test_an_older_schema_and_a_damaged_row_are_read(project):
     for change in ("ALTER TABLE messages DROP provider", "ALTER TABLE messages DROP is_summary_message"):
         execute(project / ".crush/crush.db", change)
     execute(project / ".crush/crush.db", "UPDATE messages SET parts = '[{' WHERE id = 'm98'")
-    assert said(history(path)) == list("acd") and "1 unreadable" in loaded(path).damage
+    assert said(history(path)) == list("acd") and "1 unreadable record;" in loaded(path).damage

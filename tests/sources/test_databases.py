@@ -4,12 +4,14 @@ import os
 import sqlite3
 import subprocess
 import sys
+import time
 from contextlib import closing, contextmanager
 
 import pytest
 
 from xcsh.errors import XcshError
 from xcsh.sources.databases import Address, reading
+from xcsh.sources.source import file_stamp, is_settled
 
 WRITER = """
 import sqlite3, sys
@@ -66,15 +68,29 @@ def test_the_log_of_a_killed_writer_is_read_and_no_byte_changes(database):
     assert beside(database) == before
 
 
-def test_without_a_writer_only_an_empty_log_and_its_index_appear_until_the_next_one(database):
+def close_cleanly(database):
     with live_writer(database, IN_THE_LOG):
         pass
+    while not is_settled(file_stamp(database.stat())):
+        time.sleep(0.01)
+
+
+def test_no_file_appears_beside_a_database_that_was_closed_cleanly(database):
+    close_cleanly(database)
     before = beside(database)
-    assert notes(database) == notes(database) == ["first", "second"]
-    assert database.read_bytes() == before["agent.db"] and not beside(database).get("agent.db-wal")
-    with live_writer(database, IN_THE_LOG):
+    assert notes(database) == ["first", "second"]
+    assert beside(database) == before and list(before) == ["agent.db"]
+
+
+def test_a_reading_is_void_if_the_agent_starts_and_changes_the_file_meanwhile(database):
+    close_cleanly(database)
+    with (
+        pytest.raises(OSError, match="changed while it was read"),
+        reading(str(database), {"notes"}),
+        live_writer(database, IN_THE_LOG),
+    ):
         pass
-    assert list(beside(database)) == ["agent.db"]
+    assert notes(database) == ["first", "second", "second"]
 
 
 def test_a_lock_may_pass_and_a_new_schema_will_not(database):

@@ -187,7 +187,7 @@ def test_a_pasted_picture_is_kept():
 def test_a_damaged_row_costs_only_itself_and_is_told():
     path = Session(1).chat("one", "two", "three").save()
     execute(folder() / "opencode.db", "UPDATE part SET data = CAST(x'7bff' AS TEXT) WHERE id = 'msg_1_00'")
-    assert said(history(path)) == ["two", "three"] and "1 unreadable" in loaded(path).damage
+    assert said(history(path)) == ["two", "three"] and "1 unreadable record;" in loaded(path).damage
 
 
 def test_files_with_a_bom_and_crlf_read_alike():

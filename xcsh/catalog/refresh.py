@@ -57,8 +57,14 @@ class Refresh:
         return dict(self._database.rows("SELECT path, stamp FROM sessions"))
 
     def _forget_or_hide(self, missing: list[bytes], stamps: dict[bytes, str]) -> None:
-        """A file that is unchanged lies in a store that other settings or variables bring back."""
-        gone = {path for path in missing if not _is_unchanged(from_blob(path), stamps[path])}
+        """A session that is unchanged lies in a store that is locked, or that other settings bring back."""
+        absent = {from_blob(path): stamps[path] for path in missing}
+        in_databases = self._stores.unchanged_in_databases(absent)
+        gone = {
+            as_blob(path)
+            for path, stamp in absent.items()
+            if path not in in_databases and not _is_unchanged(path, stamp)
+        }
         if gone:
             self._cache.store([], gone)
         if hidden := set(missing) - gone:

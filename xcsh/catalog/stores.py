@@ -7,6 +7,8 @@ from xcsh import paths
 from xcsh.catalog import names
 from xcsh.errors import UsageError, XcshError
 from xcsh.session.tree import Session
+from xcsh.sources.database_source import DatabaseSource
+from xcsh.sources.databases import Address
 from xcsh.sources.pi import PiSource
 from xcsh.sources.registry import OTHER_SOURCES
 from xcsh.sources.source import WHOLE_FILE, Found, Source
@@ -28,6 +30,21 @@ class Stores:
         for source in [self.own] if self.session_dir else self._sources:
             if any(map(self.lists, source.agents)):
                 yield from source.find(usual_for, id_start)
+
+    def unchanged_in_databases(self, stamps: dict[str, str]) -> set[str]:
+        """Of sessions that `find` did not give, those that a database still has as their stamps say."""
+        by_database: dict[str, dict[str, str]] = {}
+        for path, stamp in stamps.items():
+            if (address := Address.of(path)).id:
+                by_database.setdefault(address.database, {})[path] = stamp
+        sources = [source for source in self._sources if isinstance(source, DatabaseSource)]
+        unchanged: set[str] = set()
+        for database, its_stamps in by_database.items():
+            owners = [source for source in sources if database in source.databases()]
+            owners = owners or [source for source in sources if source.recognises(next(iter(its_stamps)))]
+            for source in owners:
+                unchanged |= source.unchanged(database, its_stamps)
+        return unchanged
 
     def lists(self, agent: str) -> bool:
         return not self.agents or agent in self.agents

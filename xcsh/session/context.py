@@ -82,7 +82,10 @@ def _selected(branch: list[Entry], session: Session) -> list[Entry]:
     if is_rollover(cut):
         request = [entry for entry in branch[:position] if entry.role == "user"][-1:]
         kept = [entry for entry in request if entry not in kept] + kept
-    return [*notes, cut, *(entry for entry in kept + branch[position:] if entry.kind in _SPEAKING)]
+    kept, later = ([entry for entry in part if entry.kind in _SPEAKING] for part in (kept, branch[position:]))
+    if cut.record.get("summaryLast"):
+        return [*notes, *kept, cut, *later]
+    return [*notes, cut, *kept, *later]
 
 
 def kept_by(compaction: Entry, session: Session) -> list[Entry]:

@@ -14,7 +14,7 @@ from xcsh.text import iso_time, parse_time
 _NOT_COPIED = {
     *("type", "version", "id", "timestamp", "cwd", "createdBy", "parentSession", "title", "titleSource"),
     *("previousSessionFiles", "providerPromptCacheKey", "additionalDirectories", "branchedFrom"),
-    *("unlisted", "bases", "missingBase"),
+    *("unlisted", "bases", "missingBase", "lostRecords"),
     *("agent", "totalUsage"),
 }
 

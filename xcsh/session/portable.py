@@ -2,10 +2,12 @@
 
 import zlib
 
+from xcsh.fields import blocks, string, text_of
 from xcsh.session import blobs, context
 from xcsh.session.tree import Entry, Session
 
 _CLEARED = "The user cleared the conversation here. Nothing before this point applies."
+_KEPT_PROMPTS, _SINCE = "The user's prompts so far:", "The summary of the work on them:"
 
 
 def translated(entry: Entry, source: Session) -> list[Entry]:
@@ -50,6 +52,16 @@ def _cleared(boundary: Entry, source: Session) -> list[Entry]:
     return [Entry.of(cut), boundary.changed(parentId=cut_id)]
 
 
+def _only_prompts(kept: list[Entry]) -> list[str]:
+    """The words of the messages that a compaction leaves, if they are all prompts without a picture."""
+    edited = {string(entry.record.get("targetId")) for entry in kept if entry.kind == "context_edit"}
+    left = [entry.message for entry in kept if entry.kind == "message" and entry.id not in edited]
+    has_only_text = all(block.get("type") == "text" for message in left for block in blocks(message))
+    if has_only_text and all(message.get("role") == "user" for message in left):
+        return [text_of(message) for message in left]
+    return []
+
+
 def _compaction(entry: Entry, source: Session) -> Entry:
     """pi believes any summary, and knows only one way to say what is kept."""
     if context.is_stub(entry) or context.is_rollover(entry):
@@ -57,6 +69,12 @@ def _compaction(entry: Entry, source: Session) -> Entry:
         link = {name: data.pop(name, None) for name in ("type", "id", "parentId", "timestamp")}
         return Entry.of({**link, "type": "custom", "customType": "xcsh_foreign_compaction", "data": data})
     kept = context.kept_by(entry, source)
+    if entry.record.get("summaryLast"):
+        entry = entry.changed(summaryLast=False)
+        # pi puts a summary first, so these would look unanswered; and an older pi knows no `context_edit`.
+        if prompts := _only_prompts(kept):
+            summary = "\n\n".join([_KEPT_PROMPTS, *prompts, _SINCE, string(entry.record.get("summary"))])
+            return entry.changed(summary=summary, firstKeptEntryId=entry.id)
     first_id = kept[0].id if kept else entry.id
     return (
         entry

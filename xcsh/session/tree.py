@@ -164,6 +164,8 @@ class Session:
             parts.append(count(late, "unreadable message"))
         if self.bad_lines:
             parts.append(f"{count(len(self.bad_lines), 'unreadable line')} (first: {self.bad_lines[0]})")
+        if lost := integer(self.header.get("lostRecords")):
+            parts.append(count(lost, "unreadable record"))
         if self.broken_links:
             parts.append(count(self.broken_links, "broken parent link"))
         if self.reused_ids:

@@ -14,7 +14,7 @@ from xcsh.session import prompts
 from xcsh.sources import jsonl
 from xcsh.sources.databases import Address, Query, has_tables, reading, table_names
 from xcsh.sources.source import Found, Source
-from xcsh.sources.summary import UNCOUNTED, Row, summarise
+from xcsh.sources.summary import Row, head_row
 from xcsh.sources.transcript import Transcript
 
 _ROWS_WATCHED, _FEWEST_ROWS_WATCHED = 5000, 2
@@ -58,10 +58,7 @@ class Stored(NamedTuple):
         for _ in self.steps:
             if entries and prompts.names_a_session(prompts.typed(next(reversed(entries.values())))):
                 break
-        row = summarise(path, self.transcript.finished()).row
-        return row._replace(
-            modified=self.modified, messages=UNCOUNTED if row.messages else 0, unfinished=False
-        )
+        return head_row(path, self.transcript.finished(), self.modified)
 
 
 class DatabaseSource(Source):
@@ -101,6 +98,21 @@ class DatabaseSource(Source):
             self._cwds[path] = session.cwd
             found.append(Found(self, path, checksum(session.state), session.modified, size // len(listed)))
         return found
+
+    def unchanged(self, database: str, stamps: dict[str, str]) -> set[str]:
+        """Of these sessions of a database, those that are still as their stamps say.
+
+        A failure that may pass, such as a lock, is no sign that any was deleted.
+        """
+        try:
+            with reading(database, self.tables) as query:
+                listed = self._listed(query, database, "")
+        except (FileNotFoundError, NotADirectoryError, XcshError):
+            return set()
+        except OSError:
+            return set(stamps)
+        now = {Address(database, string(session.id)).path: checksum(session.state) for session in listed}
+        return {path for path, stamp in stamps.items() if now.get(path) == stamp}
 
     def unreadable(self, path: str, error: Exception) -> Found:
         """Stands for a whole store. Reading it raises the cause, which the list then names."""
@@ -176,6 +188,5 @@ def as_bytes(column: object) -> bytes:
 
 
 def parsed(column: object, transcript: Transcript) -> Record:
-    """The JSON object in a column. One that is damaged is empty, and counts as the next entry's line."""
-    number = len(transcript.entries) + 1
-    return next(jsonl.parsed([as_bytes(column)], on_damage=lambda _: transcript.lose_line(number)), {})
+    """The JSON object in a column. One that is damaged is empty, and the user is told."""
+    return next(jsonl.parsed([as_bytes(column)], on_damage=lambda _: transcript.lose_record()), {})

@@ -5,10 +5,13 @@ from collections.abc import Callable, Container, Iterator
 from contextlib import closing, contextmanager
 from typing import NamedTuple
 
+from xcsh import files
 from xcsh.errors import XcshError
 from xcsh.fields import Record
+from xcsh.sources.source import file_stamp, is_settled
 
 _LOCK_WAIT = 0.25  # seconds
+_FORMAT_VERSIONS, _WAL_MODE = slice(18, 20), b"\2\2"  # in the file's header
 
 Query = Callable[..., Iterator[Record]]  # takes SQL and its parameters, and gives rows by column name
 
@@ -39,7 +42,9 @@ def reading(database: str, tables: Container[str]) -> Iterator[Query]:
     The connection ends with the block, so no forked worker inherits it: do not yield from inside one.
     Raises OSError for a failure that may pass, such as a lock, and XcshError for one that will not.
     """
-    os.stat(database)  # SQLite does not say why it cannot open a file
+    database = os.path.realpath(database)
+    stamp = file_stamp(os.stat(database))  # SQLite does not say why it cannot open a file
+    is_at_rest = is_settled(stamp) and _was_closed_cleanly(database)
     import sqlite3  # 4 ms, which those who have no such agent are spared
     from weakref import WeakSet
 
@@ -56,7 +61,9 @@ def reading(database: str, tables: Container[str]) -> Iterator[Query]:
 
     cursors: WeakSet[sqlite3.Cursor] = WeakSet()
     try:
-        with closing(sqlite3.connect(_read_only_uri(database), _LOCK_WAIT, uri=True)) as connection:
+        with closing(
+            sqlite3.connect(_read_only_uri(database, is_at_rest), _LOCK_WAIT, uri=True)
+        ) as connection:
             connection.text_factory = lambda text: text.decode(errors="replace")
             connection.set_authorizer(authorise)
             connection.execute("BEGIN")
@@ -67,6 +74,9 @@ def reading(database: str, tables: Container[str]) -> Iterator[Query]:
                     cursor.close()
     except (sqlite3.Error, UnicodeError) as error:
         raise _failure(database, error) from None
+    finally:
+        if is_at_rest and file_stamp(os.stat(database)) != stamp:
+            raise OSError(f"{database} changed while it was read; try again")
 
 
 def table_names(query: Query) -> set[str]:
@@ -84,13 +94,21 @@ def has_tables(database: str, tables: set[str]) -> bool:
         return False
 
 
-def _read_only_uri(database: str) -> str:
-    """Never `immutable`, which would miss what is still in the write-ahead log, and take no lock.
+def _was_closed_cleanly(database: str) -> bool:
+    """Whether it is in WAL mode and has no log, so that no program has it open and the file holds all."""
+    if os.path.exists(f"{database}-wal"):
+        return False
+    return files.read_bytes(database, _FORMAT_VERSIONS.stop)[_FORMAT_VERSIONS] == _WAL_MODE
 
-    The log's index is left as it is too. Only where a database in WAL mode has none does SQLite make one,
-    with an empty log; the agent's next run removes both.
+
+def _read_only_uri(database: str, is_at_rest: bool) -> str:
+    """To read a database at rest, SQLite would make a log and its index, unless told that it is immutable.
+
+    That takes no lock, so the caller has to check afterwards that the file is still the same.
     """
     escaped = database.replace("%", "%25").replace("?", "%3F").replace("#", "%23")
+    if is_at_rest:
+        return f"file:{escaped}?mode=ro&immutable=1"
     if os.path.exists(f"{database}-shm"):
         return f"file:{escaped}?mode=ro&readonly_shm=1"
     return f"file:{escaped}?mode=ro"

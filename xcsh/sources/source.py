@@ -15,6 +15,7 @@ from xcsh.sources.summary import Row, awaits_a_reply, summarise
 
 WHOLE_FILE = 1 << 62
 _READ_AT_A_GLANCE = 1 << 18
+_UNSETTLED = "unsettled"
 
 
 class Launch(NamedTuple):
@@ -141,10 +142,15 @@ def found_file(source: Source, path: str, status: os.stat_result, also: str = ""
     return Found(source, path, file_stamp(status) + also, status.st_mtime, status.st_size)
 
 
+def is_settled(stamp: str) -> bool:
+    """Whether a file's stamp stays the same for as long as the file does."""
+    return not stamp.startswith(_UNSETTLED)
+
+
 def file_stamp(status: os.stat_result) -> str:
     """Changes whenever the file does. Unlike the mtime, nobody can set the ctime back."""
     changed, now = status.st_ctime_ns, time.time_ns()
     tick = 20_000_000 if changed % 1_000_000_000 else 2_000_000_000
     if 0 <= now - changed < tick:  # a second write within this tick of the clock would leave the same ctime
-        return f"unsettled {now} "
+        return f"{_UNSETTLED} {now} "
     return f"{status.st_ino} {status.st_size} {changed} "

@@ -86,12 +86,12 @@ def summarise(path: str, entries: Iterator[Record]) -> Summary:
     return Summary(row, [] if row.unlisted else tally.said, mapping(header.get("bases")))
 
 
-def head_row(path: str, first_entries: Iterator[Record]) -> Row:
-    """What `Source.head` gives for a file of which only the start has been read."""
+def head_row(path: str, first_entries: Iterator[Record], modified: float | None = None) -> Row:
+    """What `Source.head` gives for a session of which only the start has been read."""
     row = summarise(path, first_entries).row
-    return row._replace(
-        messages=UNCOUNTED if row.messages else 0, modified=os.stat(path).st_mtime, unfinished=False
-    )
+    if modified is None:
+        modified = os.stat(path).st_mtime
+    return row._replace(messages=UNCOUNTED if row.messages else 0, modified=modified, unfinished=False)
 
 
 def awaits_a_reply(last: Record) -> bool:

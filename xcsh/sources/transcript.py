@@ -66,10 +66,15 @@ class Transcript:
         self._calls: dict[str, Record] = {}
         self._ends: dict[str, str | None] = {}  # the entry at which each of the agent's records leaves off
         self._lost_lines: list[int] = []
+        self._lost_records = 0
 
     def lose_line(self, number: int) -> None:
         """Note a damaged line, so that the user is told."""
         self._lost_lines.append(number)
+
+    def lose_record(self) -> None:
+        """The same for damage that has no line number in the session's own file."""
+        self._lost_records += 1
 
     def follow(self, record_id: object) -> None:
         """For an agent whose records name a parent: go on from where that record left off.
@@ -99,6 +104,8 @@ class Transcript:
             header["unlisted"] = True
         if self._lost_lines:
             header["lostLines"] = self._lost_lines
+        if self._lost_records:
+            header["lostRecords"] = self._lost_records
         yield header | ({"totalUsage": self.total.stored()} if self.total else {})
         if self.entries and self.leaf != next(reversed(self.entries)):
             self.add("custom", "leaf", self.created, customType="xcsh_leaf")
@@ -163,10 +170,18 @@ class Transcript:
         fields = {"command": command, "output": output, "cancelled": False, "truncated": False}
         return self._message(entry_id, moment, "bashExecution", **fields)
 
-    def compaction(self, entry_id: str, moment: float, summary: str, first_kept: str = "") -> None:
-        """From here on the model gets the summary, then the branch from `first_kept`, if that is given."""
+    def compaction(
+        self, entry_id: str, moment: float, summary: str, first_kept: str = "", *, summary_last: bool = False
+    ) -> None:
+        """From here on the model gets the summary, and the branch from `first_kept`, if that is given."""
         entry = self.add("compaction", entry_id, moment, summary=summary, tokensBefore=0)
         entry["firstKeptEntryId"] = first_kept or entry["id"]
+        if first_kept and summary_last:
+            entry["summaryLast"] = True
+
+    def leave_out(self, entry_id: str, moment: float, target: str) -> None:
+        """Take one message out of what the next compaction keeps."""
+        self.add("context_edit", entry_id, moment, targetId=target, replacement=None)
 
 
 def texts(*values: object) -> list[Record]:

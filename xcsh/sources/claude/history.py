@@ -3,7 +3,7 @@
 from xcsh.fields import Record, integer, mapping, string, text_of
 from xcsh.sources.claude import words
 from xcsh.sources.claude.log import Line, Log, Reply
-from xcsh.sources.transcript import Tool, Transcript, Usage, texts, thoughts
+from xcsh.sources.transcript import Tool, Transcript, Usage, model_name, texts, thoughts
 from xcsh.text import parse_time
 
 _EDIT = Tool("edit", {"file_path": "path", "old_string": "oldText", "new_string": "newText"})
@@ -13,6 +13,8 @@ TOOLS = {
     "Write": Tool("write", {"file_path": "path"}),
     "Edit": _EDIT,
     "MultiEdit": _EDIT,
+    "NotebookEdit": Tool("edit", {"notebook_path": "path", "new_source": "newText"}),
+    "NotebookRead": Tool("read", {"notebook_path": "path"}),
 }
 _REPLY_TOKENS = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 _TOTAL_TOKENS = ("inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
@@ -64,6 +66,8 @@ class History:
         # The session that a fork was copied from has paid for these.
         usage = None if reply.is_copied else Usage(*map(mapping(given.get("usage")).get, _REPLY_TOKENS))
         model = "" if reply.failed else string(given.get("model"))
+        if model.startswith("claude-"):  # any other came through a gateway, or from a conversion
+            model = model_name("anthropic", model)
         message = transcript.reply(line.uuid, line.moment, content, model, usage)
         self._told[reply] = string(transcript.leaf)
         if reply.failed:
@@ -93,7 +97,9 @@ class History:
 
     def _add_compaction(self, line: Line) -> None:
         kept = [self._entry_of[uuid] for uuid in line.preserved if uuid in self._entry_of]
-        self._transcript.compaction(line.uuid, line.moment, line.summary, kept[0] if kept else "")
+        self._transcript.compaction(
+            line.uuid, line.moment, line.summary, kept[0] if kept else "", summary_last=line.follows_preserved
+        )
         if kept:
             self._leave_out_between(kept[0], {*kept, *line.preserved}, line)
         if line.preserved:  # Claude Code moves them after the summary, so what follows them follows it
@@ -110,9 +116,7 @@ class History:
         else:
             return
         for target in left_out:
-            self._transcript.add(
-                "context_edit", compaction.uuid, compaction.moment, targetId=target, replacement=None
-            )
+            self._transcript.leave_out(compaction.uuid, compaction.moment, target)
 
     def _active_leaf(self) -> str | None:
         log = self._log

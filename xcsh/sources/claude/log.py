@@ -19,7 +19,8 @@ class Line:
         self.reply: Reply | None = None
         self.stray_results: list[Record] = []  # whose call is not in the file
         self.shell_command = self.shell_output = self.summary = ""
-        self.preserved: list[str] = []  # the lines that return after the summary
+        self.preserved: list[str] = []  # the lines that return with the summary
+        self.follows_preserved = False  # the later turns were summarised, so the summary comes last
         self.goes_on = self.interrupts = False  # `goes_on`: a compaction, which starts no new root
 
     @property
@@ -54,6 +55,7 @@ class Log:
         self._unanswered: tuple[Line, str] | None = None  # a slash command
         self._shell: Line | None = None
         self._preserved: list[str] = []
+        self._keeps_the_start = False
 
     @property
     def title(self) -> str:
@@ -113,7 +115,8 @@ class Log:
             self._add_from_user(line, record)
         elif record.get("subtype") == "compact_boundary":
             line.parent, line.goes_on = string(record.get("logicalParentUuid")), True
-            self._preserved = _preserved(mapping(record.get("compactMetadata")))
+            compaction = mapping(record.get("compactMetadata"))
+            self._preserved, self._keeps_the_start = _preserved(compaction), _anchor(compaction) == uuid
         elif queued := _queued_prompt(mapping(record.get("attachment"))):
             self._set_prompt(line, queued)
 
@@ -143,6 +146,7 @@ class Log:
         if record.get("isCompactSummary"):
             line.summary = "\n".join(string(block.get("text")) for block in content)
             line.preserved, line.goes_on, self._preserved = self._preserved, True, []
+            line.follows_preserved = self._keeps_the_start
             self._open_reply = self._unanswered = None
         elif not record.get("isMeta") and any(block.get("type") != "tool_result" for block in content):
             self._add_words(line, content)
@@ -179,6 +183,12 @@ def _preserved(compaction: Record) -> list[str]:
         segment = mapping(compaction.get("preservedSegment"))
         uuids = [segment.get("headUuid"), segment.get("tailUuid")]
     return list(filter(None, map(string, uuids)))
+
+
+def _anchor(compaction: Record) -> str:
+    """The line that the preserved ones follow: the summary, or the boundary before it."""
+    preserved = mapping(compaction.get("preservedMessages") or compaction.get("preservedSegment"))
+    return string(preserved.get("anchorUuid"))
 
 
 def _queued_prompt(attachment: Record) -> list[Record]:

@@ -13,7 +13,7 @@ from xcsh.sources.codex.conversation import Conversation
 from xcsh.sources.codex.rollouts import Thread, meta_in
 from xcsh.sources.codex.store import Rollout, Store, configured_home, store_of
 from xcsh.sources.source import Found, Launch, Source, found_file, regular_status, unfinished_by_its_end
-from xcsh.sources.summary import UNCOUNTED, Row, summarise
+from xcsh.sources.summary import Row, head_row
 
 _PLAIN_CWD = (
     rb'\{"timestamp":"[^"]*",(?:"ordinal":\d+,)?"type":"session_meta","payload":\{[^{\n]*?"cwd":"([^"\\]*)"'
@@ -65,9 +65,7 @@ class CodexSource(Source):
         store = self._listed_store_of(path)
         if (named := Rollout.at(path)) and store.holds(path) and path in store.threads.get(named.thread, []):
             path = store.current(named.thread)  # an undo may have left this file behind
-        row = summarise(path, Thread(path, store).opening()).row
-        messages = UNCOUNTED if row.messages else 0
-        return row._replace(messages=messages, modified=os.stat(path).st_mtime, unfinished=False)
+        return head_row(path, Thread(path, store).opening())
 
     def ends_unfinished(self, found: Found) -> bool:
         def entries_within(within: int) -> Iterator[Record]:

@@ -172,11 +172,9 @@ class Conversation:
         kept_ids = {entry["id"] for entry in kept}
         for entry in dropwhile(lambda entry: entry["id"] not in kept_ids, before):
             if entry["id"] not in kept_ids:
-                self.transcript.add(
-                    "context_edit", self._id, self._moment, targetId=entry["id"], replacement=None
-                )
+                self.transcript.leave_out(self._id, self._moment, entry["id"])
         first_kept = kept[0]["id"] if kept else ""
-        self.transcript.compaction(self._id, self._moment, summary, first_kept)
+        self.transcript.compaction(self._id, self._moment, summary, first_kept, summary_last=True)
         self._kept[string(self.transcript.leaf)] = kept
         self._end_turn()
 

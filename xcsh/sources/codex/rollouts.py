@@ -130,7 +130,9 @@ class Thread:
                 leaf = transcript.entries[leaf]["parentId"]
             conversation.go_on_from(leaf)
             conversation.provider = string(part.meta.get("model_provider"))
-            for line in read(part.path, pass_over_bulk, transcript.lose_line):
+            is_own_file = part.path == self.paths[-1]
+            on_damage = transcript.lose_line if is_own_file else lambda _: transcript.lose_record()
+            for line in read(part.path, pass_over_bulk, on_damage):
                 if (ordinal := integer(line.get("ordinal"))) >= part.end:
                     break
                 conversation.add(line)

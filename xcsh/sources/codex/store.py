@@ -93,7 +93,7 @@ class Store:
         """The threads that Codex's database has in other folders. It can lag behind, so it is only a hint."""
         folder = os.environ.get("CODEX_SQLITE_HOME") or self._home
         database = f"{folder}/state_5.sqlite"
-        if not os.path.exists(f"{database}-shm"):  # reading it would make that file
+        if not os.path.exists(f"{database}-shm"):  # Codex has closed it, and it may be far behind
             return set()
         try:
             with databases.reading(database, {"threads"}) as query:

@@ -12,7 +12,7 @@ from xcsh.sources.parts import (
     spoken,
     typed,
 )
-from xcsh.sources.transcript import Usage
+from xcsh.sources.transcript import Usage, model_name
 from xcsh.text import parse_time
 
 _INTERRUPTED = "[The previous response was interrupted before it completed.]"
@@ -55,6 +55,8 @@ def _add_prompt(transcript: PartsTranscript, moment: float, message: Record) -> 
 
 def _add_reply(transcript: PartsTranscript, moment: float, message: Record) -> None:
     name, model = message["id"], string(message.get("model"))
+    if model.startswith("gemini-"):
+        model = model_name("google", model)
     parts, calls = parts_of(message.get("content")), records(message.get("toolCalls"))
     if spoken(parts) == _INTERRUPTED:
         transcript.reply(name, moment, [], model)["stopReason"] = "aborted"
