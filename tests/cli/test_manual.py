@@ -1,5 +1,6 @@
 """The man page, `--help` and completion, held to the tables that the program runs on."""
 
+import json
 import re
 import subprocess
 import textwrap
@@ -8,6 +9,7 @@ import pytest
 
 from tests.conftest import ROOT, need, xcsh
 from xcsh import __version__, config, keys
+from xcsh.catalog.stores import Stores
 from xcsh.cli import grammar
 from xcsh.cli.complete import complete
 from xcsh.runtime.commands import COMMANDS
@@ -64,6 +66,11 @@ def test_the_example_settings_load_and_show_every_setting(config_dir):
     (config_dir / "config.toml").write_text(textwrap.dedent(example))
     assert config.load(AGENTS).keys == {"rename": ["f2", "ctrl r"]}
     assert all(re.search(rf"^\[?{name}\b", example, re.M) for name in vars(config.Settings()))
+
+
+def test_the_example_settings_show_each_agents_default_command():
+    shown = {agent: json.loads(words) for agent, words in re.findall(r"^(\w+) = (\[.*\])$", SOURCE, re.M)}
+    assert all(Stores().source_for(agent).commands(agent, {})[0] == shown[agent] for agent in AGENTS)
 
 
 def test_the_program_prints_the_files_that_it_ships():

@@ -168,7 +168,7 @@ def usage(command: str) -> str:
 def help_text(command: str) -> str:
     lines = [f"Usage: {usage(command)}", "", f"{COMMANDS[command][2].capitalize()}."]
     if not command:
-        lines[2] = "Find, resume and switch the sessions of pi, oh-my-pi and xcsh."
+        lines[2] = "Find any coding agent's session, and resume it or carry it on in another agent."
         lines += ["", "Commands:"]
         lines += [
             f"  {' '.join([name, *takes]):26}{does}" for name, (takes, _, does) in COMMANDS.items() if name
