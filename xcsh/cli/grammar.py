@@ -55,6 +55,7 @@ COMMANDS: dict[str, tuple[tuple[str, ...], tuple[str, ...], str]] = {
     "rm": (("TARGET...",), (), "move sessions to the trash"),
     "restore": (("[DELETED]",), ("--list",), "bring one back; by default the last one deleted"),
     "move": (("OLD", "NEW"), (), "relink the sessions of a renamed project"),
+    "init": (("PROGRAM",), (), "print what connects that program to xcsh"),
     "completions": (("SHELL",), (), "print the completion script for bash, zsh or fish"),
     "man": ((), (), "show the manual"),
 }
@@ -62,6 +63,7 @@ CHOICES = {
     "LEVEL": LEVELS,
     "FORMAT": ("md", "html", "jsonl"),
     "SHELL": ("bash", "zsh", "fish"),
+    "PROGRAM": ("pi", "claude", "codex"),
     "AGENT": writers.AGENTS,
 }
 

@@ -15,7 +15,7 @@ _MODULES = {
     "managing": ("import", "rename", "pin", "unpin", "rm", "restore", "move"),
     "converting": ("convert",),
     "interactive": ("", "pick", "open"),
-    "shipped": ("completions", "man"),
+    "shipped": ("init", "completions", "man"),
 }
 
 
