@@ -25,6 +25,11 @@ def test_list_json_has_the_fixed_fields():
             "created": builder.header["timestamp"],
             "modified": builder.entries[-1]["timestamp"],
             "pinned": False,
+            "branch": None,
+            "unfinished": False,
+            "size": path.stat().st_size,
+            "model": "one",
+            "resume_command": ["omp", "--resume", str(path)],
         }
     ]
 

@@ -7,7 +7,7 @@ import sys
 from xcsh import config, paths
 from xcsh.catalog import pins
 from xcsh.catalog.stores import Stores
-from xcsh.cli import printing
+from xcsh.cli import printing, rows
 from xcsh.cli.target import session_meant
 from xcsh.errors import UsageError
 from xcsh.runtime import converting
@@ -29,7 +29,8 @@ def run_convert(options: Options) -> None:
     if left_out:
         printing.warn(f"Left out: {', '.join(left_out)}.")
     if options.json:
-        sys.stdout.buffer.write(records.encode(printing.row_as_json(row, is_pinned=row.id in pins.load())))
+        fields = rows.as_json(row, stores, settings.handoff, is_pinned=row.id in pins.load())
+        sys.stdout.buffer.write(records.encode(fields))
     else:
         printing.print_path(_resume_command(stores, row, settings))
 

@@ -24,6 +24,7 @@ FLAGS: dict[str, tuple[tuple[str, ...], str, str, str]] = {
     "--all": ((), "all", "", "every project"),
     "--limit": ((), "limit", "N", "at most N sessions"),
     "--json": ((), "json", "", "print JSON"),
+    "--tsv": ((), "tsv", "", "print tab-separated values, the id first"),
     "--format": ((), "format", "FORMAT", "md, html or jsonl"),
     "--to": ((), "to", "AGENT", ", ".join(writers.AGENTS)),
     "--in": ((), "in_agent", "AGENT", "carry on a copy in this agent"),
@@ -35,7 +36,8 @@ FLAGS: dict[str, tuple[tuple[str, ...], str, str, str]] = {
     "--help": (("-h",), "help", "", "print this help"),
 }
 _EVERYWHERE = ("--session-dir", "--plain", "--help")
-_LISTING = ("--all", "--limit", "--json")
+_LISTING = ("--all", "--limit", "--json", "--tsv")
+_ONE_OF = (("--continue", "--resume", "--fork"), ("--json", "--tsv"))
 
 # command: its arguments, its own flags, what it does
 COMMANDS: dict[str, tuple[tuple[str, ...], tuple[str, ...], str]] = {
@@ -127,8 +129,9 @@ def parse(arguments: list[str]) -> Options:
     most = len(words) if takes and takes[-1].endswith("...") else len(takes)
     if not sum(not name.startswith("[") for name in takes) <= len(words) <= most:
         raise UsageError(f"Usage: {usage(command)}")
-    if len({"--continue", "--resume", "--fork"} & set(given)) > 1:
-        raise UsageError("Give only one of --continue, --resume and --fork.")
+    for *others, last in _ONE_OF:
+        if len({*others, last} & set(given)) > 1:
+            raise UsageError(f"Give only one of {', '.join(others)} and {last}.")
     values = [(FLAGS[flag][2], getattr(options, FLAGS[flag][1])) for flag in given]
     for name, value in values + list(zip(takes, words, strict=False)):
         _check(name, value)

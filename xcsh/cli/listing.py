@@ -4,17 +4,19 @@ import sys
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from xcsh import config
 from xcsh.catalog.hits import Hit
 from xcsh.catalog.query import Query
 from xcsh.catalog.scopes import EVERYWHERE, Scope
 from xcsh.catalog.search import Search
 from xcsh.catalog.sessions import Catalog
 from xcsh.catalog.snippets import snippet
-from xcsh.cli import printing
+from xcsh.cli import printing, rows
 from xcsh.errors import UsageError, XcshError
 from xcsh.fields import Record
 from xcsh.runtime.options import Options
 from xcsh.session import records
+from xcsh.sources.registry import AGENTS
 from xcsh.text import count
 from xcsh.view.cells import Line
 
@@ -57,14 +59,19 @@ def _print(catalog: Catalog, scope: Scope, query: Query, options: Options) -> in
     """Returns how many hits there were."""
     batches = _hits(catalog, scope, query, int(options.limit) if options.limit else None)
     if options.json:
-        rows = [
-            _as_json(hit, catalog, is_search=options.command == "search") for hits in batches for hit in hits
-        ]
-        sys.stdout.buffer.write(records.encode(rows))
-        return len(rows)
+        found = [hit for hits in batches for hit in hits]
+        sys.stdout.buffer.write(records.encode(list(_as_json(found, catalog, options))))
+        return len(found)
     total = 0
     for hits in batches:
-        _print_rows(hits, catalog, scope, options)
+        if hits and hits[0].is_near:
+            place = "" if scope is EVERYWHERE else " in this project"
+            printing.warn(f"No exact match{place}; allowing a typo.")
+        if options.tsv:
+            _print_tsv(hits, options)
+        else:
+            _print_rows(hits, catalog, scope, options)
+        sys.stdout.flush()
         total += len(hits)
     return total
 
@@ -90,8 +97,6 @@ def _hits(catalog: Catalog, scope: Scope, query: Query, limit: int | None) -> It
 def _print_rows(hits: list[Hit], catalog: Catalog, scope: Scope, options: Options) -> None:
     from xcsh.view import listing  # JSON is spared it
 
-    if hits and hits[0].is_near:
-        printing.warn(f"No exact match{'' if scope is EVERYWHERE else ' in this project'}; allowing a typo.")
     short_ids = catalog.recovering(lambda: catalog.short_ids([hit.row for hit in hits]))
     columns = printing.columns(132)
 
@@ -106,11 +111,18 @@ def _print_rows(hits: list[Hit], catalog: Catalog, scope: Scope, options: Option
                 yield [("", "    "), *listing.snippet_line(hit, columns - 4)]
 
     printing.show(lines(), options)
-    sys.stdout.flush()
 
 
-def _as_json(hit: Hit, catalog: Catalog, *, is_search: bool) -> Record:
-    fields = printing.row_as_json(hit.row, is_pinned=hit.row.id in catalog.pinned)
-    if is_search:
-        fields.update(snippet=snippet(hit, _SNIPPET), entry=hit.entry or None, near=hit.is_near)
-    return fields
+def _print_tsv(hits: list[Hit], options: Options) -> None:
+    for hit in hits:
+        more = [snippet(hit, _SNIPPET)] if options.command == "search" else []
+        print(rows.as_tsv(hit.row, *more))
+
+
+def _as_json(hits: list[Hit], catalog: Catalog, options: Options) -> Iterator[Record]:
+    configured = config.load(AGENTS).handoff
+    for hit in hits:
+        fields = rows.as_json(hit.row, catalog.stores, configured, is_pinned=hit.row.id in catalog.pinned)
+        if options.command == "search":
+            fields.update(snippet=snippet(hit, _SNIPPET), entry=hit.entry or None, near=hit.is_near)
+        yield fields

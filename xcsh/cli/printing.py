@@ -7,11 +7,9 @@ from collections.abc import Iterable
 from xcsh import config, paths, terminal
 from xcsh.catalog.scopes import Project
 from xcsh.catalog.stores import Stores
-from xcsh.fields import Record
 from xcsh.runtime.options import Options
 from xcsh.sources.registry import AGENTS
-from xcsh.sources.summary import Row
-from xcsh.text import iso_time, one_line
+from xcsh.text import one_line
 from xcsh.view.cells import Line, render
 
 
@@ -44,18 +42,3 @@ def print_path(path: str) -> None:
     """A script gets the exact bytes."""
     sys.stdout.flush()
     sys.stdout.buffer.write(os.fsencode(one_line(path) if os.isatty(1) else path) + b"\n")
-
-
-def row_as_json(row: Row, *, is_pinned: bool) -> Record:
-    return {
-        "id": row.id,
-        "path": row.path,
-        "cwd": row.cwd or None,
-        "agent": row.agent,
-        "title": row.title or None,
-        "first_message": row.first or "(no messages)",
-        "message_count": row.messages,
-        "created": iso_time(row.created),
-        "modified": iso_time(row.modified),
-        "pinned": is_pinned,
-    }

@@ -20,6 +20,7 @@ class Options:
         self.all = False
         self.limit = ""
         self.json = False
+        self.tsv = False
         self.format = ""
         self.to = ""
         self.in_agent = ""

@@ -1,0 +1,50 @@
+"""A session as other programs read it: a JSON object, or a line of tab-separated values."""
+
+import os
+
+from xcsh.catalog.stores import Stores
+from xcsh.errors import XcshError
+from xcsh.fields import Record
+from xcsh.sources.summary import Row
+from xcsh.text import clean, iso_time
+
+
+def as_json(row: Row, stores: Stores, configured: dict[str, list[str]], *, is_pinned: bool) -> Record:
+    """`configured` has the user's hand-off commands, by agent."""
+    return {
+        "id": row.id,
+        "path": row.path,
+        "cwd": row.cwd or None,
+        "agent": row.agent,
+        "title": row.title or None,
+        "first_message": row.first or "(no messages)",
+        "message_count": row.messages,
+        "created": iso_time(row.created),
+        "modified": iso_time(row.modified),
+        "pinned": is_pinned,
+        "branch": row.branch or None,
+        "unfinished": row.unfinished,
+        "size": row.size or None,
+        "model": row.model or None,
+        "resume_command": _resume_command(row, stores, configured),
+    }
+
+
+def _resume_command(row: Row, stores: Stores, configured: dict[str, list[str]]) -> list[str] | None:
+    """What gives the session to its own agent, when run in its folder. PATH is left to whoever runs it."""
+    try:
+        launches = stores.source_of(row).launches(row, configured)
+    except (OSError, XcshError):
+        return None
+    if not launches:
+        return None
+    program, *arguments = launches[0].arguments_for(row)
+    command = [os.path.expanduser(program), *arguments]
+    variables = [f"{name}={value}" for name, value in launches[0].environment]
+    return ["env", *variables, *command] if variables else command
+
+
+def as_tsv(row: Row, *more: str) -> str:
+    """Scripts count on the order of the columns, so a new one goes at the end."""
+    columns = (row.id, iso_time(row.modified), row.agent, str(row.messages), row.name, row.cwd, row.path)
+    return "\t".join(clean(text).replace("\t", " ").replace("\n", " ") for text in (*columns, *more))
