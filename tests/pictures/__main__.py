@@ -7,7 +7,7 @@ from tests.pictures.screens import finding, scratch_terminal, working
 from tests.pictures.svg import PALETTES, draw
 
 DOCS = Path(__file__).parents[2] / "docs"
-README_COLUMNS, README_ROWS = 96, 31
+README_COLUMNS, README_ROWS = 96, 28
 SIZES = ((80, 24), (200, 50))
 
 

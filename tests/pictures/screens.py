@@ -81,7 +81,7 @@ def finding(tmux, size):
     yield "search", capture(pane.type("retry").shows("6 of 8"))
     pane.type(" queue").shows("1 of 8").press("M-r").shows("def backoff", without=["1 of 8"])
     pane.press("(", "Tab").shows("response.status").press("n").shows("▌A failed")
-    pane.type(5 * _WHEEL_UP).shows("edit worker.py")
+    pane.type(3 * _WHEEL_UP).shows("edit worker.py")
     yield "reader", capture(pane)
     yield "help", capture(pane.press("F1").shows("list the keys"))
 
