@@ -192,7 +192,7 @@ def test_a_bad_query_is_refused(query):
 
 
 @pytest.mark.parametrize(
-    "half", ["after:", "agent:p", "after:2026-0", "before:yest", "after:3", "in:to", "dir:"]
+    "half", ["after:", "agent:p", "after:2026-0", "before:ye", "after:3", "in:to", "dir:"]
 )
 def test_a_query_still_being_typed_is_not_refused(half):
     query = Query(f'{half} "half a', typing=True)

@@ -100,6 +100,10 @@ def test_the_quick_ways_agree_with_the_plain_one(store, project):
     assert [hinted.path for hinted in source.find(id_start=source.head(path).id[:9])] == [path]
 
 
+def test_a_command_that_was_run_is_found(store):
+    assert (finding.found('ran:"wc -l"'), finding.found("ran:outbox")) == ([TURN[0]], [])
+
+
 def test_entries_are_a_chain_in_version_3_form_with_the_same_ids_at_every_read(store):
     found = only_session()
     header, *entries = found.source.entries(found.path)

@@ -27,13 +27,21 @@ class Reading(NamedTuple):
     stored: list[bytes]
     indexed: list[str]
     bases: str | None  # as JSON
+    deeds: dict[str, str]  # the lines for each of their tables
 
     @classmethod
     def of(cls, summary: Summary, stamp: str, given_name: str) -> "Reading":
         stored = [_encoded(said) for said in summary.said]
         indexed = [as_indexed(said.text) for said in summary.said]
         bases = json.dumps(summary.bases) if summary.bases else None
-        return cls(summary.row, stamp, given_name, stored, indexed, bases)
+        deeds = {"edits": _as_lines(summary.edited), "commands": _as_lines(summary.commands)}
+        return cls(summary.row, stamp, given_name, stored, indexed, bases, deeds)
+
+
+def _as_lines(texts: Iterable[str]) -> str:
+    """Folded, each with single spaces and between two newlines."""
+    lines = "".join([f"\n{' '.join(text.split())}" for text in texts])
+    return fold(as_text(f"{lines}\n")) if lines else ""
 
 
 def first_message_of(session: int) -> int:
@@ -110,8 +118,8 @@ class _Change:
     def drop(self, path: bytes) -> None:
         for number, shard in self._database.rows("SELECT number, shard FROM sessions WHERE path = ?", path):
             self._keep_what_still_holds(number, shard, [])
-            self._database.run("DELETE FROM sessions WHERE number = ?", number)
-            self._database.run("DELETE FROM rows WHERE number = ?", number)
+            for table in ("sessions", "rows", "edits", "commands"):
+                self._database.run(f"DELETE FROM {table} WHERE number = ?", number)
             self.has_removed_text = True
 
     def put(self, reading: Reading) -> None:
@@ -128,6 +136,10 @@ class _Change:
         number = database.run(sql, *columns.values())
         data = json.dumps(row, separators=(",", ":")).encode()
         database.run("REPLACE INTO rows VALUES (?, ?, ?)", number, data, zlib.crc32(data))
+        for table, lines in reading.deeds.items():
+            if known and self._loses_a_deed(table, number, lines):
+                self.has_removed_text = True
+            database.run(f"REPLACE INTO {table} VALUES (?, ?)", number, lines)
         new = messages_of(number)[kept : len(reading.stored)]
         stored = [(at, data, zlib.crc32(data)) for at, data in zip(new, reading.stored[kept:], strict=True)]
         database.run_for_each("INSERT INTO messages VALUES (?, ?, ?)", stored)
@@ -139,6 +151,10 @@ class _Change:
             before = Row(*json.loads(checked(data, checksum)))
             return before.title not in ("", now.title) or before.first not in ("", now.first)
         return False
+
+    def _loses_a_deed(self, table: str, number: int, now: str) -> bool:
+        before = self._database.value(f"SELECT lines FROM {table} WHERE number = ?", number)
+        return bool(before) and not set(before.split("\n")) <= set(now.split("\n"))
 
     def _keep_what_still_holds(self, number: int, shard: int, now: list[bytes]) -> int:
         """Withdraw the session's messages from the first that has changed. Returns how many are left."""
@@ -178,6 +194,8 @@ def _columns(reading: Reading) -> dict[str, object]:
         "has_problem": bool(row.problem),
         "unlisted": row.unlisted,
         "bases": reading.bases,
+        "branch": fold(as_text(row.branch)),
+        "unfinished": row.unfinished,
         "title": as_name(row.title),
         "given_name": reading.given_name,
         "label": fold(first_line(row.title, 1000) or first_line(row.first)),

@@ -10,7 +10,7 @@ from typing import Any
 from xcsh import files
 from xcsh.catalog import slack
 
-_VERSION = 4  # Raise it when the tables change, or what a source reads from the same file.
+_VERSION = 5  # Raise it when the tables change, or what a source reads from the same file.
 _WAIT_SECONDS = 2
 _IN_MEMORY = ":memory:"
 _BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
@@ -22,7 +22,8 @@ _TABLES = (
         number INTEGER PRIMARY KEY AUTOINCREMENT, path BLOB UNIQUE, stamp TEXT DEFAULT '',
         shard INTEGER DEFAULT 0, id TEXT DEFAULT '', cwd BLOB DEFAULT x'', messages INTEGER DEFAULT 0,
         agent TEXT, modified REAL, has_problem INTEGER, title TEXT, given_name TEXT DEFAULT '',
-        label TEXT, file_name TEXT, unlisted INTEGER DEFAULT 0, bases TEXT)""",
+        label TEXT, file_name TEXT, unlisted INTEGER DEFAULT 0, bases TEXT, branch TEXT,
+        unfinished INTEGER)""",
     "CREATE INDEX by_stamp ON sessions (path, stamp)",
     "CREATE INDEX by_id ON sessions (id)",
     "CREATE INDEX by_cwd ON sessions (cwd, messages)",
@@ -32,6 +33,8 @@ _TABLES = (
     "CREATE INDEX with_bases ON sessions (path, bases) WHERE bases NOT NULL",
     "CREATE TABLE rows (number INTEGER PRIMARY KEY, json BLOB, checksum INTEGER)",
     "CREATE TABLE messages (number INTEGER PRIMARY KEY, said BLOB, checksum INTEGER)",
+    "CREATE TABLE edits (number INTEGER PRIMARY KEY, lines TEXT)",
+    "CREATE TABLE commands (number INTEGER PRIMARY KEY, lines TEXT)",
     "CREATE TABLE shards (number INTEGER PRIMARY KEY, size INTEGER)",
     "CREATE TABLE words (shard INTEGER, lines TEXT)",
     "CREATE INDEX by_shard ON words (shard)",

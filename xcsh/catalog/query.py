@@ -1,6 +1,7 @@
 """The search language: words, phrases and filters."""
 
 import functools
+import os
 import re
 import time
 from collections.abc import Callable, Collection
@@ -34,7 +35,7 @@ class Query:
         self.words: list[Word] = []
         self.conditions: list[Condition] = []
         self.folder_tests: list[Callable[[str], bool]] = []
-        self.in_tools = False
+        self.in_tools = self.only_pinned = False
         if len(text) > LIMIT:
             raise UsageError(f"The query is over the limit of {LIMIT} characters; shorten it.")
         if text.count('"') % 2 and not typing:
@@ -44,18 +45,38 @@ class Query:
             key, colon, value = token.partition(":")
             if not (colon and key in FILTERS):
                 self._add_word(token)
-            elif not (typing and _could_become_valid(key, value)):
-                FILTERS[key].add(self, value.replace('"', ""))
+                continue
+            try:
+                FILTERS[key].add(self, value := value.replace('"', ""))
+            except UsageError:
+                if not (typing and _could_become_valid(key, value)):
+                    raise
+
+    @classmethod
+    def from_arguments(cls, arguments: list[str]) -> "Query":
+        return cls(" ".join(map(_with_quotes_back, arguments)))
 
     @property
     def is_empty(self) -> bool:
-        return not (self.words or self.conditions or self.folder_tests)
+        return not (self.words or self.conditions or self.folder_tests or self.only_pinned)
 
     def _add_word(self, token: str) -> None:
         quoted = token.startswith('"')
-        text = " ".join(fold(token.strip('"') if quoted else token).encode(errors="replace").decode().split())
+        text = _comparable(token.strip('"') if quoted else token)
         if text and text not in [word.text for word in self.words]:
             self.words.append(Word(text, quoted))
+
+
+def _with_quotes_back(argument: str) -> str:
+    """A shell takes them off ran:"git push"."""
+    if not argument.startswith("ran:") or '"' in argument:
+        return argument
+    command, *filters = re.split(rf"\s(?=(?:{'|'.join(FILTERS)}):)", argument.removeprefix("ran:"))
+    return " ".join([f'ran:"{command}"', *filters])
+
+
+def _comparable(text: str) -> str:
+    return " ".join(fold(text).encode(errors="replace").decode().split())
 
 
 class Filter(NamedTuple):
@@ -66,8 +87,6 @@ class Filter(NamedTuple):
 
 def _could_become_valid(key: str, value: str) -> bool:
     _, choices, unfinished = FILTERS[key]
-    if value in choices:
-        return False
     return any(choice.startswith(value) for choice in choices) or re.fullmatch(unfinished, value) is not None
 
 
@@ -86,11 +105,58 @@ def _agent(query: Query, value: str) -> None:
 def _dir(query: Query, value: str) -> None:
     if not value:
         raise UsageError("The filter dir: needs a part of a path after it.")
-    if value.partition("/")[0] in (".", "..", "~"):
+    if _names_a_place(value):
         folder, resolved = paths.absolute(value), functools.cache(paths.resolved)
         query.folder_tests.append(lambda cwd: paths.within(resolved(cwd), folder))
     else:
         query.folder_tests.append(lambda cwd: fold(value) in fold(f"{cwd}/"))
+
+
+def _names_a_place(value: str) -> bool:
+    return value.partition("/")[0] in (".", "..", "~")
+
+
+def _edited(query: Query, value: str) -> None:
+    if not value.strip():
+        raise UsageError("The filter edited: needs a part of a path after it.")
+    if not _names_a_place(value):
+        query.conditions.append(_has_line("edits", _comparable(value)))
+        return
+    as_typed = os.path.normpath(os.path.join(paths.cwd(), os.path.expanduser(value)))
+    places = sorted({_comparable(place).rstrip("/") for place in (as_typed, paths.absolute(value))})
+    query.conditions.append(_has_line("edits", *(f"\n{place}{end}" for place in places for end in "\n/")))
+
+
+def _ran(query: Query, value: str) -> None:
+    if not value.strip():
+        raise UsageError('The filter ran: needs a part of a command after it, as in ran:"git push".')
+    query.conditions.append(_has_line("commands", _comparable(value)))
+
+
+def _has_line(table: str, *any_of: str) -> Condition:
+    tests = " OR ".join("instr(lines, ?)" for _ in any_of)
+    return Condition(f"EXISTS (SELECT 1 FROM {table} WHERE number = sessions.number AND ({tests}))", any_of)
+
+
+def _branch(query: Query, value: str) -> None:
+    if not value:
+        raise UsageError("The filter branch: needs a part of a branch's name after it.")
+    query.conditions.append(Condition("instr(branch, ?)", (_comparable(value),)))
+
+
+def _is(query: Query, value: str) -> None:
+    if value not in _STATES:
+        raise UsageError(f"Bad filter is:{value}; use {', '.join(_STATES)}.")
+    if value == "pinned":
+        query.only_pinned = True
+    else:
+        query.conditions.append(Condition("title != ''" if value == "named" else "unfinished"))
+
+
+def _msgs(query: Query, value: str) -> None:
+    if not (test := re.fullmatch(r"([<>]?=?)([0-9]{1,9})", value)):
+        raise UsageError(f"Bad filter msgs:{value}; use a count such as 2, <3, <=3, >50 or >=50.")
+    query.conditions.append(Condition(f"messages > 0 AND messages {test[1] or '='} ?", (int(test[2]),)))
 
 
 def _after(query: Query, value: str) -> None:
@@ -104,21 +170,40 @@ def _before(query: Query, value: str) -> None:
 def _moment(key: str, value: str) -> float:
     if re.fullmatch(r"[0-9]{1,6}[hdw]", value):
         return time.time() - int(value[:-1]) * _SPANS[value[-1]]
-    if value in _DAYS_BACK:
-        value = time.strftime("%Y-%m-%d", time.localtime(time.time() - _SPANS["d"] * _DAYS_BACK[value]))
+    for day in _DAYS:
+        if len(value) >= 3 and day.startswith(value.lower()):
+            return _start_of(day)
     moment = parse_time(value, -1)
     if moment == -1:
-        raise UsageError(f"Bad date in {key}:{value}; use 2026-03-31, today, yesterday, 12h, 3d or 2w.")
+        raise UsageError(
+            f"Bad date in {key}:{value}; use 2026-03-31, today, yesterday, monday, 12h, 3d or 2w."
+        )
     return moment
 
 
-_DAYS_BACK = {"today": 0, "yesterday": 1}
+def _start_of(day: str) -> float:
+    """Local midnight. A weekday is the latest such day, which may be today."""
+    now = time.localtime()
+    back = {"today": 0, "yesterday": 1}.get(day)
+    if back is None:
+        back = (now.tm_wday - _WEEKDAYS.index(day)) % 7
+    return time.mktime((now.tm_year, now.tm_mon, now.tm_mday - back, 0, 0, 0, 0, 0, -1))
+
+
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_DAYS = ("today", "yesterday", *_WEEKDAYS)
+_STATES = ("unfinished", "pinned", "named")
 _START_OF_A_DATE = r"\d{0,6}|\d{4}-(\d{0,2}|\d\d-\d?)|[-\d]{10}T(\d\d:)*\d?"
 
 FILTERS = {
     "dir": Filter(_dir),
     "agent": Filter(_agent, AGENTS),
-    "after": Filter(_after, _DAYS_BACK, _START_OF_A_DATE),
-    "before": Filter(_before, _DAYS_BACK, _START_OF_A_DATE),
+    "after": Filter(_after, _DAYS, _START_OF_A_DATE),
+    "before": Filter(_before, _DAYS, _START_OF_A_DATE),
+    "edited": Filter(_edited),
+    "ran": Filter(_ran),
+    "branch": Filter(_branch),
+    "is": Filter(_is, _STATES),
+    "msgs": Filter(_msgs, unfinished="[<>]?=?"),
     "in": Filter(_in, ("tools",)),
 }

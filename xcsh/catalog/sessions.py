@@ -111,6 +111,8 @@ class Catalog:
         """The sessions in scope that are listed and pass the query's filters."""
         conditions = [_IS_LISTED, *self._within(scope), *query.conditions, *more]
         conditions += [in_folders(self.folders(), test) for test in query.folder_tests]
+        if query.only_pinned:
+            conditions.append(self._is_pinned())
         if not self._selection or self._selection.conditions != tuple(conditions):
             self._selection = Selection(self._database, conditions)
         return self._selection
@@ -125,11 +127,14 @@ class Catalog:
             conditions.append(in_folders(self.folders(), scope.__contains__))
         return conditions
 
+    def _is_pinned(self) -> Condition:
+        ids = tuple(fold(as_text(session_id)) for session_id in sorted(self.pinned))
+        return Condition(f"id IN ({placeholders(ids)})", ids)
+
     def pinned_first(self, selection: Selection) -> list[int]:
         if not self.pinned:
             return selection.numbers
-        ids = tuple(fold(as_text(session_id)) for session_id in self.pinned)
-        pinned = selection.where(Condition(f"id IN ({placeholders(ids)})", ids))
+        pinned = selection.where(self._is_pinned())
         return sorted(selection.numbers, key=lambda number: number not in pinned)
 
     def rows(self, scope: Scope = EVERYWHERE, *conditions: Condition) -> list[Row]:

@@ -32,7 +32,7 @@ def run_list(options: Options) -> None:
 
 
 def run_search(options: Options) -> None:
-    query = Query(" ".join(options.words))
+    query = Query.from_arguments(options.words)
     if query.is_empty:
         raise UsageError("The query is empty; give a word to look for.")
     scope = EVERYWHERE if options.all or query.folder_tests else printing.here()

@@ -9,7 +9,7 @@ from xcsh.fields import Record, mapping, records, string, tool_calls
 from xcsh.session import hunks
 from xcsh.session.tree import Session
 
-_TOOLS = ("edit", "write", "apply_patch")
+TOOLS = ("edit", "write", "apply_patch")
 _PAIRS = (("oldText", "newText"), ("old_text", "new_text"), ("old_string", "new_string"))
 # The line that opens a file's part: in an `apply_patch`, in a hashline patch, and in a unified diff.
 _FILE_HEADER = (
@@ -33,12 +33,19 @@ class FileEdit(NamedTuple):
 
 def paths_of(call: Record) -> list[str]:
     """The files that a call changes, without the cost of comparing anything."""
-    if call.get("name") not in _TOOLS:
+    if call.get("name") not in TOOLS:
         return []
     arguments = mapping(call.get("arguments"))
     named = [_path_in(header) for header in re.finditer(_FILE_HEADER, _patch_in(arguments))]
     named = named or [path for path, _ in _steps(arguments)]
     return list(dict.fromkeys(filter(None, named)))
+
+
+def paths_changed(call: Record, result: Record) -> list[str]:
+    """Those of them that were changed, by the call's `toolResult`."""
+    if result.get("isError"):
+        return [edit.path for edit in _each_file(mapping(result.get("details")))]
+    return paths_of(call)
 
 
 def edits_of(call: Record, result: Record | None = None) -> list[FileEdit]:
@@ -72,7 +79,7 @@ def _succeeded(session: Session) -> Iterator[FileEdit]:
         if entry.role == "assistant":
             for call in tool_calls(mapping(entry.read().get("message"))):
                 waiting[string(call.get("id"))] = call
-        elif entry.role == "toolResult" and entry.tool in ("", *_TOOLS):
+        elif entry.role == "toolResult" and entry.tool in ("", *TOOLS):
             result = mapping(entry.read().get("message"))
             call = waiting.pop(string(result.get("toolCallId")), {})
             if not result.get("isError"):

@@ -77,7 +77,7 @@ def build(session: Session, lines: list[bytes], *, lazily: bool) -> Session:
     last_index = len(lines) - 1  # the line that a crash tears is always checked
     for index, line in enumerate(lines):
         if lazily and index < last_index and (shape := records.peek(line)):
-            entry_id, parent, tool = shape.groups()
+            entry_id, parent, tool = shape.group("id", "parent", "tool")
             role, name = ("toolResult", tool.decode()) if tool else ("assistant", "")
             entry = _add(session, Entry(entry_id.decode(), parent.decode(), "message", role, name, line))
             entry.alarm = session.alarm

@@ -24,7 +24,7 @@ _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",",
 _BULKY = re.compile(
     rb'\{"type":"message","id":"(?P<id>[^"]++)","parentId":"(?P<parent>[^"]++)","timestamp":"[^"]++",'
     rb'"message":\{"role":(?:"assistant","content":(?=\[)|'
-    rb'"toolResult","toolCallId":"[^"]*+","toolName":"(?P<tool>[^"]++)",)'
+    rb'"toolResult","toolCallId":"(?P<call>[^"]*+)","toolName":"(?P<tool>[^"]++)",)'
 ).match
 
 _BACKSLASH = ord("\\")
@@ -111,7 +111,7 @@ def entries_in(line: bytes) -> list[Record]:
 
 
 def peek(line: bytes) -> re.Match[bytes] | None:
-    """The `id`, `parent` and `tool` (None for a reply) of a line that has the usual shape at both ends."""
+    """The `id`, `parent`, `call` and `tool` (None for a reply) of a line of the usual shape at both ends."""
     match = _BULKY(line)
     if not match or not line.endswith(b"}}\n") or 0 in line:  # a power cut leaves runs of NULs
         return None

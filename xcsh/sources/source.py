@@ -75,7 +75,7 @@ class Source(Protocol):
         return False
 
     def skim(self, path: str) -> Iterator[Record]:
-        """As `entries`, but any message without words, except the last, may have only `type` and `id`."""
+        """As `entries`, but it may leave out whatever makes no difference to `summarise`."""
         return self.entries(path)
 
     def entries_holding(self, path: str, words: list[str]) -> Iterator[Record]:

@@ -1,11 +1,12 @@
 """What the lists know of one session, worked out from its entries. It is the same for every agent."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from xcsh.fields import Record, mapping, string, text_of
 from xcsh.session import prompts
+from xcsh.sources.deeds import Deeds
 from xcsh.text import first_line, parse_time
 
 UNCOUNTED = -1
@@ -30,6 +31,8 @@ class Row(NamedTuple):
     branch: str = ""  # of git
     model: str = ""  # the id of the last one used or chosen
     size: int = 0  # in bytes
+    tokens: int | None = None
+    cost: float | None = None  # in dollars
 
     @property
     def name(self) -> str:
@@ -51,6 +54,8 @@ class Summary(NamedTuple):
     row: Row
     said: list[Said]  # on all branches, in the file's order
     bases: Record | None = None  # the stamp of each other file that its history begins in, by path
+    edited: Sequence[str] = ()
+    commands: Sequence[str] = ()
 
 
 def row_from_header(path: str, header: Record) -> Row:
@@ -70,7 +75,8 @@ def summarise(path: str, entries: Iterator[Record]) -> Summary:
     """`entries` starts with the header."""
     header = next(entries)
     row, created = row_from_header(path, header), parse_time(string(header.get("timestamp")))
-    tally = _Tally(row.title)
+    deeds = Deeds(header)
+    tally = _Tally(row.title, deeds)
     tally.add(entries)
     last = mapping(tally.last_message.get("message"))
     asked = (said.text for said in tally.said if said.role == "user")
@@ -82,8 +88,12 @@ def summarise(path: str, entries: Iterator[Record]) -> Summary:
         modified=parse_time(string(tally.last_message.get("timestamp")), created),
         unfinished=awaits_a_reply(last),
         model=tally.model,
+        tokens=deeds.tokens,
+        cost=deeds.cost,
     )
-    return Summary(row, [] if row.unlisted else tally.said, mapping(header.get("bases")))
+    if row.unlisted:
+        return Summary(row, [], mapping(header.get("bases")))
+    return Summary(row, tally.said, mapping(header.get("bases")), deeds.edited, deeds.commands)
 
 
 def head_row(path: str, first_entries: Iterator[Record], modified: float | None = None) -> Row:
@@ -91,17 +101,19 @@ def head_row(path: str, first_entries: Iterator[Record], modified: float | None 
     row = summarise(path, first_entries).row
     if modified is None:
         modified = os.stat(path).st_mtime
-    return row._replace(messages=UNCOUNTED if row.messages else 0, modified=modified, unfinished=False)
+    row = row._replace(unfinished=False, tokens=None, cost=None)
+    return row._replace(messages=UNCOUNTED if row.messages else 0, modified=modified)
 
 
 def awaits_a_reply(last: Record) -> bool:
-    was_cut = last.get("stopReason") in ("aborted", "error", "toolUse")
+    was_cut = last.get("stopReason") in ("aborted", "error", "toolUse", "length")
     return was_cut or last.get("role") in ("user", "toolResult")
 
 
 class _Tally:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, deeds: Deeds) -> None:
         self.name = name
+        self._deeds = deeds
         self.short_summary = self.model = ""
         self.message_ids: set[str] = set()
         self.last_message: Record = {}
@@ -114,9 +126,10 @@ class _Tally:
                 if entry["id"] not in self.message_ids:  # pi 0.73 can write a whole file a second time
                     self.message_ids.add(entry["id"])
                     self.last_message = entry
-                    if "message" in entry:
+                    if message := mapping(entry.get("message")):
                         self._add_words(entry)
-                        self.model = string(mapping(entry["message"]).get("model")) or self.model
+                        self._deeds.add(message)
+                        self.model = string(message.get("model")) or self.model
             elif kind == "model_change" and entry.get("role") in (None, "default"):
                 chosen = string(entry.get("modelId")) or string(entry.get("model")).partition("/")[2]
                 self.model = chosen or self.model

@@ -157,10 +157,13 @@ class Transcript:
         self._calls[call_id] = {"type": "toolCall", "id": call_id, "name": name, "arguments": given}
         return self._calls[call_id]
 
+    def tool_of(self, call_id: str) -> str:
+        return string(self._calls.get(call_id, {}).get("name"))
+
     def result(
         self, entry_id: str, moment: float, call_id: str, content: list[Record], *, failed: bool = False
     ) -> None:
-        name = self._calls.get(call_id, {}).get("name", "")
+        name = self.tool_of(call_id)
         self._message(
             entry_id, moment, "toolResult", toolCallId=call_id, toolName=name, content=content, isError=failed
         )

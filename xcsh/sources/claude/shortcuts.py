@@ -36,6 +36,8 @@ def without_output(line: bytes) -> Record | None:
     after, place = re.compile(_AFTER_OUTPUT).search(line), line.rfind(b',"cwd":"')
     if not after or place < after.end() or line.find(b'},{"', 0, after.start()) >= 0:
         return None
+    if line.endswith(b'"is_error":true', 0, after.start()):
+        return None
     return records.parse(before[0] + b'"' + after[0] + line[place:])
 
 

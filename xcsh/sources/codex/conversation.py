@@ -77,7 +77,9 @@ class Conversation:
                 self._add_call(call_id, "web_search", item.get("action"))
                 self._add_result(call_id, "")
             case "function_call_output" | "custom_tool_call_output":
-                self._add_result(call_id, item.get("output") if self._keeps_output else "")
+                # Only its output tells whether an edit was made.
+                is_wanted = self._keeps_output or self.transcript.tool_of(call_id) == "edit"
+                self._add_result(call_id, item.get("output") if is_wanted else "")
 
     def _add_prompt(self, message: Record) -> None:
         if content := items.typed(message):

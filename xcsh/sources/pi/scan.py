@@ -6,12 +6,15 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from xcsh.fields import Record, string
-from xcsh.session import load, prompts, records
+from xcsh.session import edits, load, prompts, records
 from xcsh.sources import jsonl
 
 PREFIX = 4096
 PROMPT_BOUND = 8 << 20
-_MODEL_KEY = b'"model":"'
+_USUAL_END_OF_A_REPLY = (
+    rb'"model":"(?P<model>[\w./:@ -]*+)","usage":\{[^{}]*"totalTokens":(?P<tokens>[1-9]\d{0,12}),'
+    rb'"cost":\{[^{}]*"total":(?P<cost>\d{1,9}(?:\.\d+)?(?:e-\d+)?)[,}][^\]]*+$'
+)
 PLAIN_CWD = rb'(?:\{"type":"title",.*\n)?\{"type":"session",[^{\n]*?"cwd":"([^"\\]*)"'
 
 
@@ -51,7 +54,7 @@ def last_name(file: BinaryIO, within: int) -> str | None:
 
 
 def skim(lines: Iterator[bytes], version: int) -> Iterator[Record]:
-    """The entries, with next to nothing of a tool result, and only the content and model of a reply."""
+    """The entries, with next to nothing of a tool result, and a reply's content, model and totals."""
     reader = load.EntryReader(version)
     held = None  # a line of the usual shape waits for the next message, since the last must be whole
     for line in lines:
@@ -75,14 +78,27 @@ def skim(lines: Iterator[bytes], version: int) -> Iterator[Record]:
 
 def _in_brief(shape: re.Match[bytes]) -> Record:
     entry: Record = {"type": "message", "id": shape["id"].decode()}
-    if not shape["tool"]:
-        line = shape.string
-        at = line.rfind(_MODEL_KEY)
-        model = line[at + len(_MODEL_KEY) : line.find(b'"', at + len(_MODEL_KEY))] if at >= 0 else b""
-        entry["message"] = {"role": "assistant", "model": model.decode(errors="replace")}
-        if b'"text"' in line:
-            entry["message"]["content"] = records.content_after(shape)
-    return entry
+    if shape["tool"] and shape["tool"].decode() not in edits.TOOLS:
+        return entry
+    if message := _success(shape) if shape["tool"] else _reply(shape):
+        entry["message"] = message
+        return entry
+    return records.parse(shape.string) or entry
+
+
+def _success(shape: re.Match[bytes]) -> Record | None:
+    if shape.string.find(b'"isError":false,"timestamp":', -50) < 0:
+        return None
+    return {"role": "toolResult", "toolCallId": shape["call"].decode()}
+
+
+def _reply(shape: re.Match[bytes]) -> Record | None:
+    line = shape.string
+    if not (end := re.compile(_USUAL_END_OF_A_REPLY).match(line, max(line.rfind(b'"model":"'), 0))):
+        return None
+    used = {"totalTokens": int(end["tokens"]), "cost": {"total": float(end["cost"])}}
+    content = records.content_after(shape)
+    return {"role": "assistant", "model": end["model"].decode(), "content": content, "usage": used}
 
 
 def entries_holding(lines: Iterator[bytes], version: int, words: list[str]) -> Iterator[Record]:
