@@ -6,6 +6,7 @@ from xcsh.catalog import recent
 from xcsh.config import LEVELS
 from xcsh.errors import XcshError, describe
 from xcsh.fields import text_of
+from xcsh.runtime import browsing
 from xcsh.runtime.lifecycle import Runtime
 from xcsh.runtime.live import NoModelError
 from xcsh.runtime.picking import NothingChosenError
@@ -20,10 +21,11 @@ from xcsh.view import diffs
 _ANSWERS = {"y": True, "yes": True, "a": True, "always": True, "n": False, "no": False}
 
 
-def submit(runtime: Runtime, text: str, *, follow_up: bool = False) -> bool:
+def submit(runtime: Runtime, text: str, *, follow_up: bool = False, may_be_command: bool = True) -> bool:
     """Whether the text was taken. If not, the user has been told why, and it should stay in the editor."""
     try:
-        _dispatch(runtime, text, follow_up)
+        if not (may_be_command and _run_as_command(runtime, text)):
+            _answer_or_prompt(runtime, text, follow_up)
     except NothingChosenError:
         pass
     except Exception as error:  # whatever failed, the session goes on
@@ -35,8 +37,9 @@ def submit(runtime: Runtime, text: str, *, follow_up: bool = False) -> bool:
     return True
 
 
-def _dispatch(runtime: Runtime, text: str, follow_up: bool) -> None:
-    live, line = runtime.live, text.strip()
+def _run_as_command(runtime: Runtime, text: str) -> bool:
+    """Whether it was one."""
+    line = text.strip()
     name, *argument = line.split(maxsplit=1) or [""]
     if text.startswith("/") and name[1:].replace("-", "").isalpha():
         if name not in COMMANDS:
@@ -46,9 +49,16 @@ def _dispatch(runtime: Runtime, text: str, follow_up: bool) -> None:
         runtime.begin_turn().run_command(
             line.removeprefix("!").removeprefix("!"), hidden=line.startswith("!!")
         )
-    elif not line:
-        pass
-    elif live.turn and live.turn.awaiting and not follow_up:
+    else:
+        return False
+    return True
+
+
+def _answer_or_prompt(runtime: Runtime, text: str, follow_up: bool) -> None:
+    live, line = runtime.live, text.strip()
+    if not line:
+        return
+    if live.turn and live.turn.awaiting and not follow_up:
         # A whole line, not a key: the question may arrive in the middle of typing. Other words mean no.
         if live.turn.awaiting.run and line.lower() in ("a", "always"):
             live.approve_all = True
@@ -192,7 +202,14 @@ def _diff(runtime: Runtime, flag: str) -> None:
         runtime.host.say(diffs.NO_EDITS)
 
 
-def _copy(runtime: Runtime, _: str) -> None:
+def _browse(name: str) -> Callable[[Runtime, str], None]:
+    return lambda runtime, argument: runtime.host.browse(browsing.required(name, argument))
+
+
+def _copy(runtime: Runtime, what: str) -> None:
+    if what:
+        runtime.host.browse(browsing.required("/copy", what))
+        return
     replies = (entry for entry in reversed(runtime.live.context.branch) if entry.role == "assistant")
     text = next(filter(str.strip, (text_of(reply.message) for reply in replies)), "")
     runtime.host.say(runtime.host.copy(text) if text else "There is no reply to copy yet.")
@@ -251,7 +268,13 @@ COMMANDS: dict[str, tuple[Callable[[Runtime, str], object], str, str]] = {
     "/name": (_name, "[NAME]", "name the session"),
     "/session": (_session, "", "show its id, file and size"),
     "/diff": (_diff, "[--stat]", "show the edits that it made, by file"),
-    "/copy": (_copy, "", "copy the last reply"),
+    "/find": (_browse("/find"), "TEXT", "find text in the session"),
+    "/next": (_browse("/next"), "[WHAT]", "the next match, prompt, code, block or page"),
+    "/prev": (_browse("/prev"), "[WHAT]", "the one before"),
+    "/expand": (_browse("/expand"), "", "show or fold the marked call, or else the last"),
+    "/copy": (_copy, "[this]", "copy the last reply, or what is marked"),
+    "/pager": (_browse("/pager"), "", "open the transcript in $PAGER"),
+    "/edit": (lambda runtime, text: runtime.host.edit_prompt(text), "[TEXT]", "write a prompt in $EDITOR"),
     "/export": (_export, "[FILE]", "write it as .html, .md or .jsonl"),
     "/open": (_open, "[AGENT]", "hand it to its own agent, or a copy to another"),
     "/help": (_help, "", "list the commands"),
@@ -274,6 +297,9 @@ def completions(runtime: Runtime, text: str) -> list[tuple[str, str]]:
         words = {
             "/thinking": LEVELS,
             "/diff": ["--stat"],
+            "/next": browsing.STEPS,
+            "/prev": browsing.STEPS,
+            "/copy": ["this"],
             "/open": writers.AGENTS,
             "/model": [model.name for model in runtime.registry.available()],
         }

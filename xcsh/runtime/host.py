@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Self
 
+from xcsh.runtime.browsing import Action
 from xcsh.runtime.inbox import Inbox
 from xcsh.runtime.listener import Listener
 from xcsh.runtime.live import LiveSession
@@ -47,6 +48,14 @@ class Host(Listener):
 
     def land(self, place: Place) -> None:
         """Open the session that is about to be bound at this place."""
+
+    def browse(self, action: Action) -> None:
+        """Do in the live session's transcript what the key for this action does."""
+        raise NotImplementedError
+
+    def edit_prompt(self, start: str) -> None:
+        """Let the user write a prompt in their editor. It is not sent yet."""
+        raise NotImplementedError
 
     def copy(self, text: str) -> str:
         """Put text on the clipboard, and return what to tell the user."""

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from xcsh.keys import Keymap
-from xcsh.runtime import commands
+from xcsh.runtime import browsing, commands
 from xcsh.runtime.lifecycle import Runtime
 from xcsh.session.prompts import typed
 from xcsh.sources.summary import Row
@@ -172,7 +172,7 @@ class Chat(View):
 
     def _ask(self, request: Request) -> None:
         self.request, self.done, self._back = request, True, 0
-        if request.was_typed:
+        if request.was_typed and not browsing.action_of(request.text):
             self._to_the_end()
 
     def _to_the_end(self) -> None:

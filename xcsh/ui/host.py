@@ -9,6 +9,7 @@ from xcsh import programs
 from xcsh.errors import XcshError, describe
 from xcsh.fields import Record
 from xcsh.keys import Keymap
+from xcsh.runtime.browsing import Action
 from xcsh.runtime.front_end import FrontEnd
 from xcsh.runtime.host import Place
 from xcsh.session.tree import Session
@@ -91,6 +92,13 @@ class ScreenHost(FrontEnd):
 
     def land(self, place: Place) -> None:
         self._landing = place
+
+    def browse(self, action: Action) -> None:
+        assert self._chat
+        if action.text:
+            self._chat.reader.find(action.text)
+        else:
+            self._chat.reader.press("", action.name)
 
     def _land(self, chat: Chat) -> None:
         place, self._landing = self._landing, None
@@ -201,6 +209,9 @@ class ScreenHost(FrontEnd):
         except (OSError, XcshError) as error:
             return describe(error)
         return ""
+
+    def edit_prompt(self, start: str) -> None:
+        self.return_text(self._edit_elsewhere(start))
 
     def _edit_elsewhere(self, text: str) -> str:
         try:

@@ -7,21 +7,13 @@ from typing import Any, NamedTuple
 
 import urwid
 
-from xcsh.text import fold
 from xcsh.ui.widgets import LIST_KEYS, Field, Lines, Rows
-from xcsh.view.blocks import Block, Key
+from xcsh.view.blocks import Block
+from xcsh.view.cursor import JUMPS, Cursor, Move
 from xcsh.view.layout import block_lines
 from xcsh.view.reading import Reading
 
 _BLOCKS_AT_ONCE = 8
-_JUMPS = {
-    "next_match": (Reading.match, 1, "match"),
-    "previous_match": (Reading.match, -1, "match"),
-    "next_prompt": (Reading.prompt, 1, "later prompt"),
-    "previous_prompt": (Reading.prompt, -1, "earlier prompt"),
-    "next_code": (Reading.code_or_edit, 1, "later code block or edit"),
-    "previous_code": (Reading.code_or_edit, -1, "earlier code block or edit"),
-}
 
 
 class Outside(NamedTuple):
@@ -132,14 +124,17 @@ class Reader(Rows):
             self.follow()
         elif action in LIST_KEYS or action in ("next_block", "previous_block"):
             self._scroll({"next_block": "down", "previous_block": "up"}.get(action, action))
-        elif action in _JUMPS:
+        elif action in JUMPS:
             self._jump(action)
         elif action == "find":
             self.finding = Field("Find: ")
-        elif action in ("expand", "expand_one"):
-            self._expand(everything=action == "expand")
+        elif action == "expand":
+            self.reading.toggle_all()
+            self.refresh()
+        elif action == "expand_one":
+            self._make(self._cursor.expand())
         elif action == "copy":
-            self._copy()
+            self._make(self._cursor.copy(self._outside.copy))
         elif action == "pager":
             self.notice = self._outside.page(self.reading)
         else:
@@ -156,20 +151,26 @@ class Reader(Rows):
         if action == "page_down" and self.shows_the_end:
             self.follow()
 
+    @property
+    def _cursor(self) -> Cursor:
+        return Cursor(self.reading, None if self.follows else self.block, self.size[1])
+
+    def _make(self, move: Move) -> None:
+        self.notice = move.notice
+        if move.to:
+            self.go_to(move.to)
+
     def _jump(self, action: str) -> None:
-        find, step, what = _JUMPS[action]
-        here = None if self.follows else self.block
-        start = here.key if here else Key(len(self.reading), 0)
-        if find is Reading.match and not self.reading.words:
+        if action.endswith("match") and not self.reading.words:
             self.finding = Field("Find: ")
-        elif found := find(self.reading, start, step):
-            self.go_to(found)
-            if found.key == start:
-                self.notice = "The only match."
-            elif (found.key > start) != (step > 0):
-                self.notice = "Again from the other end."
         else:
-            self.notice = f"No {what}."
+            self._make(self._cursor.jump(action))
+
+    def find(self, text: str) -> None:
+        if text.strip() or self.reading.words:
+            self._make(self._cursor.find(text))
+        else:
+            self.finding = Field("Find: ")
 
     def _press_finding(self, field: Field, key: str, action: str) -> None:
         if action not in ("accept", "find", "cancel", "interrupt"):
@@ -177,31 +178,4 @@ class Reader(Rows):
             return
         self.finding = None
         if action in ("accept", "find"):
-            if phrase := " ".join(fold(field.text).split()):
-                self.reading.look_for([phrase])
-            self._jump("previous_match" if self.follows else "next_match")
-
-    def _at_hand(self, wanted: Callable[[Block], object]) -> Block | None:
-        """The marked block; or with none marked, the last one in view that is wanted."""
-        if not self.follows:
-            return self.block
-        return next(filter(wanted, islice(self.reading.walk(None, -1), self.size[1])), None)
-
-    def _expand(self, *, everything: bool) -> None:
-        block = self._at_hand(lambda block: block.opens)
-        if everything:
-            self.reading.toggle_all()
-        elif block and block.opens:
-            self.reading.toggle(block)
-        else:
-            self.notice = "Nothing here expands."
-        if everything or not (block and block.opens and (summary := self.reading.nearest(block.opens))):
-            self.refresh()
-        else:
-            self.go_to(summary)
-
-    def _copy(self) -> None:
-        block = self._at_hand(
-            lambda block: block.kind not in ("line", "rule") and not block.kind.startswith("notice")
-        )
-        self.notice = self._outside.copy(self.reading.raw_text(block)) if block else "Nothing to copy."
+            self.find(field.text)
