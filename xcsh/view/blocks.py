@@ -19,7 +19,9 @@ _OUTPUT_LINES_SHOWN = 6
 _SMALLEST_GROUP = 3
 _WHOLE_IN_SUMMARY = 60  # characters of a call that fit its one line in any usual window
 _REASON = r"(?i)error|fail|fatal|denied|refused|exception|not found|no such|cannot|invalid|timed out"
-_BARE_STATUS = r"(?i)\W*(command |process )?(exit(ed)?|status)( with)?( code| status)?:? -?\d+\W*"
+_BARE_STATUS = (
+    r"(?i)\W*(the )?(command |process )?(exit(ed)?|ended|status)( with)?( code| status)?:? -?\d+\W*"
+)
 
 
 class Key(NamedTuple):
