@@ -5,6 +5,7 @@ import pytest
 
 from tests.conftest import OUTER_ENVIRONMENT, need
 from tests.sessions import Builder
+from tests.terminals.dialogue import Dialogue
 from tests.terminals.tmux import Tmux
 
 # The installers need the package index. They are left out, not skipped, because CI allows no skip.
@@ -25,6 +26,13 @@ def tmux(sockets):
     server("start-server")
     yield server
     server("kill-server")
+
+
+@pytest.fixture
+def user(tmux, home):
+    dialogue = Dialogue(tmux.pane(shell="env TERM=dumb PS1='$ ' sh", size=(80, 24)), home / "sent")
+    yield dialogue
+    assert "\x1b" not in dialogue.text()
 
 
 @pytest.fixture

@@ -2,39 +2,9 @@
 
 import re
 
-import pytest
-
 from tests.conftest import xcsh_json
 from tests.mock import Reply
 from tests.sessions import Builder, messages_of, said, stored
-from tests.terminals.tmux import eventually
-
-
-class Dialogue:
-    """Reads all that a pane was sent, each wait going on from where the last one ended."""
-
-    def __init__(self, pane, path):
-        self.pane, self._path, self._at = pane.record(path), path, 0
-
-    def text(self):
-        return self._path.read_text(errors="replace")
-
-    def expect(self, *texts):
-        for text in texts:
-            found = re.compile(re.escape(text))
-            self._at = eventually(lambda found=found: found.search(self.text(), self._at), self.text).end()
-        return self
-
-    def say(self, line, *answers):
-        self.pane.send(line)
-        return self.expect(*answers)
-
-
-@pytest.fixture
-def user(tmux, home):
-    dialogue = Dialogue(tmux.pane(shell="env TERM=dumb PS1='$ ' sh", size=(80, 24)), home / "sent")
-    yield dialogue
-    assert "\x1b" not in dialogue.text()
 
 
 def test_a_number_opens_a_row_of_the_welcome_list(user, billing, webhooks):

@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TextIO
 
 from xcsh import terminal
+from xcsh.plain.keyboard import Keyboard, LineCutError
 from xcsh.runtime.inbox import Inbox
 from xcsh.text import clean
 from xcsh.view import cells
 from xcsh.view.cells import Line
 
-_PASTE_SECONDS = 0.02
 _SILENT_SECONDS = 2
 
 
@@ -44,10 +44,9 @@ def if_slow(announce: Callable[[], object]) -> Iterator[None]:
 class Console:
     def __init__(self, inbox: Inbox, output: TextIO) -> None:
         self._inbox, self._output = inbox, output
-        self._typed = b""
+        self.keyboard = Keyboard()
         self._mid_line = False
         self._reader_left = False
-        self.ended = False
 
     @property
     def columns(self) -> int:
@@ -88,39 +87,42 @@ class Console:
             if held:
                 signal.raise_signal(signal.SIGINT)
         except KeyboardInterrupt:
-            self._mid_line = self._mid_line or os.isatty(0)  # the terminal has shown ^C
+            if os.isatty(0):
+                self._mid_line = True  # the terminal has shown ^C
+                self.keyboard.discard()
             raise
         return any(fd in ready for fd in inputs)
 
     def read(self, prompt: str, until: Callable[[], bool] = lambda: False) -> str | None:
-        """A line; or None, at the end of input or once `until` holds. The inbox runs meanwhile."""
-        if prompt:
-            self.end_line()
-            self.write(prompt)
-        if self._reader_left:  # nobody would see what further lines do
-            raise SystemExit(128 + signal.SIGPIPE)
-        while b"\n" not in self._typed and not self.ended:
-            if until():
-                return None
-            if self._serve([0]):
-                self._fill()
-        line, newline, self._typed = self._typed.partition(b"\n")
-        if not (line or newline):
-            return None
-        self._mid_line = self._mid_line and not os.isatty(0)
-        return clean(line.decode(terminal.encoding(), "replace"))
+        """A line or a whole paste; None at the end of input, or once `until` holds. The inbox runs too."""
+        self.keyboard.listen()
+        while True:
+            if prompt:
+                self.end_line()
+                self.write(prompt)
+            if self._reader_left:  # nobody would see what further lines do
+                raise SystemExit(128 + signal.SIGPIPE)
+            while not self.keyboard.is_ready:
+                if until():
+                    return None
+                if self._serve([0]):
+                    self.keyboard.fill()
+            if os.isatty(0) and not self.keyboard.ended:  # the terminal has shown the newline
+                self._mid_line = False
+            try:
+                return self.keyboard.take()
+            except LineCutError as error:
+                self.print(str(error))
 
-    def rest_of_paste(self) -> str:
-        """Lines that came together with the one just read."""
-        while not self.ended and select.select([0], [], [], _PASTE_SECONDS)[0]:
-            self._fill()
-        rest, self._typed = self._typed, b""
-        return clean(rest.decode(terminal.encoding(), "replace"))
+    def run_program(self, command: list[str]) -> int:
+        import subprocess  # start-up is spared it
 
-    def _fill(self) -> None:
+        self.end_line()
+        self.keyboard.give_back()
+        handler = signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl+C is the program's meanwhile
         try:
-            data = os.read(0, 1 << 16)
-        except OSError:
-            data = b""
-        self._typed += data
-        self.ended = not data
+            return subprocess.call(
+                command, stdin=None if os.isatty(0) else subprocess.DEVNULL, stdout=self._output
+            )
+        finally:
+            signal.signal(signal.SIGINT, handler)

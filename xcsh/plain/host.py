@@ -8,22 +8,25 @@ import os
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, TextIO
 
-from xcsh import clipboard
+from xcsh import programs
 from xcsh.fields import Record, blocks, string
-from xcsh.plain import lists
+from xcsh.plain import lists, reader
 from xcsh.plain.console import Console, if_slow
-from xcsh.runtime import commands, status
+from xcsh.plain.keyboard import LineCutError
+from xcsh.plain.reader import Reader
+from xcsh.runtime import browsing, commands, status
 from xcsh.runtime.activity import Question
 from xcsh.runtime.front_end import FrontEnd
+from xcsh.runtime.host import Place
+from xcsh.session.tree import Session
 from xcsh.sources.summary import Row
-from xcsh.text import clean, count
+from xcsh.text import count
 from xcsh.view import approval, layout, listing, parts
 from xcsh.view.cells import Line
 
 if TYPE_CHECKING:  # it brings the cache and the search
     from xcsh.runtime.row_actions import RowActions
 
-_SHOWN_ON_OPENING = 200
 _STEERED = "Queued for the next step. /later TEXT waits for the turn's end; Ctrl+C stops."
 
 
@@ -35,6 +38,10 @@ class LineHost(FrontEnd):
         self._asked: Question | None = None
         self._draft = self._shown_draft = ""
         self._todos: list[Record] = []
+        self._calls: list[Record] = []  # of the last reply, and not printed yet
+        self._own: Reader | None = None
+        self._visiting: Reader | None = None  # another branch, where a search found its words
+        self._landing: Place | None = None
 
     def choose(self, title: str, options: Sequence[str], selected: int = 0) -> int | None:
         return lists.choose(self.console, title, options, selected)
@@ -49,13 +56,32 @@ class LineHost(FrontEnd):
         with if_slow(announce), contextlib.suppress(KeyboardInterrupt):
             self.console.wait(done)
 
+    def read(self, session: Session, title: str, place: Place, accept: str) -> bool:
+        return reader.read_only(self.console, session, title, place, accept)
+
+    def land(self, place: Place) -> None:
+        self._landing = place
+
+    def _land(self) -> None:
+        place, self._landing = self._landing, None
+        if place and self._own and self.live:
+            if not self._own.reading.holds(place.entry):
+                self._visiting = Reader.through(self.console, self.live.session, place.entry)
+            (self._visiting or self._own).land(place)
+
+    def browse(self, action: browsing.Action) -> None:
+        assert self._own
+        (self._visiting or self._own).perform(action)
+
     def copy(self, text: str) -> str:
-        if clipboard.to_tmux(clean(text)):
-            return f"Copied {count(len(text.splitlines()), 'line')}."
-        self.console.print(text.removesuffix("\n"))
-        return "(No clipboard is in reach, so that is the raw text.)"
+        return reader.copy(self.console, text)
+
+    def edit_prompt(self, start: str) -> None:
+        text = "\n\n".join(filter(None, (self._draft, start)))
+        self._draft, self._shown_draft = programs.edit(text, self.console.run_program), ""
 
     def close(self) -> None:
+        self.console.keyboard.give_back()
         try:
             self.console.end_line()
         except OSError:
@@ -72,16 +98,14 @@ class LineHost(FrontEnd):
 
     def history_changed(self) -> None:
         assert self.live
-        context, lines, self._streamed, self._todos = self.live.context, list["Line"](), 0, []
-        entries = list(context.entries)
-        while entries and len(lines) < _SHOWN_ON_OPENING:
-            for message in reversed(context.messages_of(entries.pop())):
-                lines[:0] = layout.message_lines(message, self.console.columns)
-        if entries:
-            self.say(f"({len(entries)} earlier messages are not shown; xcsh show prints them all.)")
-        self.console.show(lines)
+        self._streamed, self._todos, self._calls = 0, [], []
+        self._own, self._visiting = Reader.through(self.console, self.live.session, ""), None
+        if self._landing:
+            self._land()
+        else:
+            self._own.print_end()
         self._show_todos()
-        if context.entries:
+        if self.live.context.entries:
             self.say(f"\n[{status.name(self.live)} · {status.settings(self.live)}]")
 
     def _show_todos(self) -> None:
@@ -96,7 +120,9 @@ class LineHost(FrontEnd):
         elif turn and turn.awaiting and turn.awaiting is not self._asked:
             self._asked = turn.awaiting
             if turn.awaiting.run:
-                self.console.show(approval.approval_lines(turn.awaiting.run, self.console.columns))
+                lines = approval.approval_lines(turn.awaiting.run, self.console.columns)
+                self.console.show(lines)
+                self.say(f"(The request is the {count(len(lines), 'line')} above.)")
             self.say(turn.awaiting.text)
 
     def _stream(self, content: list[Record]) -> None:
@@ -111,12 +137,23 @@ class LineHost(FrontEnd):
         self.console.write("agent  " * first + text)
 
     def message_added(self, message: Record) -> None:
-        if message.get("role") == "assistant":
+        if self._own:
+            self._own.reading.add_message(message)
+        role = message.get("role")
+        if role == "assistant":
             self._stream(blocks(message))
             self._streamed = 0
-            message = {**message, "content": [b for b in blocks(message) if b.get("type") != "text"]}
-        if message.get("role") != "user" or not self.can_ask:  # the terminal has shown what was typed
-            self.console.show(filter(None, layout.message_lines(message, self.console.columns)))
+            rest = [block for block in blocks(message) if block.get("type") != "text"]
+            self._calls = [] if parts.ending_of(message) else [b for b in rest if b.get("type") == "toolCall"]
+            message = {**message, "content": [block for block in rest if block not in self._calls]}
+        if role != "user" or not self.can_ask:  # the terminal has shown what was typed
+            self._print(message)
+        if self._calls and role in ("assistant", "toolResult"):
+            # Calls run in order. Each is printed as its turn comes, so a failure stands under its own.
+            self._print({"role": "assistant", "content": [self._calls.pop(0)]})
+
+    def _print(self, message: Record) -> None:
+        self.console.show(filter(None, layout.message_lines(message, self.console.columns)))
 
     def converse(self, welcome: list[Row] | None) -> None:
         gc.enable()  # off since start-up
@@ -124,18 +161,28 @@ class LineHost(FrontEnd):
             how = "A number opens that session, /resume searches all, /help lists the commands."
             self.console.show(listing.welcome_lines(welcome, self.runtime.live.cwd, how))
         paths = {str(number): row.path for number, row in enumerate(welcome or [], 1)}
+        self._hold_early_input()
         while not self.runtime.finished:
             try:
                 if (line := self._next_line()) is not None:
-                    self._submit(f"/resume {paths[line.strip()]}" if line.strip() in paths else line)
+                    number = line.rstrip()
+                    self._submit(f"/resume {paths[number]}" if number in paths else line)
                     paths = {} if self.runtime.live.context.entries else paths
-                elif self.console.ended:
+                elif self.console.keyboard.ended:
                     self.console.wait(self._settled)
                     return
             except KeyboardInterrupt:
                 if not self.runtime.live.turn:
                     raise
                 self.return_text(self.runtime.live.abort())
+
+    def _hold_early_input(self) -> None:
+        """What came before the first prompt may have been meant for the shell, so it waits for Enter."""
+        if self.console.keyboard.fill_if_waiting():
+            try:
+                self.return_text(self.console.keyboard.take() or "")
+            except LineCutError as error:
+                self.say(str(error))
 
     def _settled(self) -> bool:
         return not (self.live and self.live.turn and not self.live.turn.awaiting)
@@ -145,6 +192,7 @@ class LineHost(FrontEnd):
             self.console.wait(self._settled)
         if not self._settled():
             return self.console.read("", until=self._settled)
+        self._land()
         self._show_todos()
         self.progressed()  # a question comes before the prompt for its answer
         if self._draft and self._draft != self._shown_draft:
@@ -153,13 +201,14 @@ class LineHost(FrontEnd):
         return self.console.read("> ")
 
     def _submit(self, line: str) -> None:
-        live, is_command = self.runtime.live, line.startswith(("/", "!"))
+        live = self.runtime.live
+        is_command = line.startswith(("/", "!")) and "\n" not in line  # several lines are a paste
         if not (is_command or (live.turn and live.turn.awaiting)):
-            if self.can_ask and line.strip():
-                line = f"{line}\n{self.console.rest_of_paste()}"
             line, self._draft, self._shown_draft = line if line.strip() else self._draft, "", ""
+        if self._own and line.strip() and not (is_command and browsing.action_of(line)):
+            self._own.marked = self._visiting = None
         steering, follow_ups = len(live.steering), len(live.follow_ups)
-        if not commands.submit(self.runtime, line) and not is_command:
+        if not commands.submit(self.runtime, line, may_be_command=is_command) and not is_command:
             self._draft = line.rstrip()
         elif len(live.steering) > steering:
             self.say(_STEERED)

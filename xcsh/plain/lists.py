@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from xcsh.catalog.scopes import EVERYWHERE
 from xcsh.keys import SEARCH_HELP
 from xcsh.plain.console import Console
-from xcsh.text import fold, holding_all
+from xcsh.text import fold, holding_all, one_line
 from xcsh.view import cells, listing
 from xcsh.view.layout import text_lines
 from xcsh.view.preview import preview_lines
@@ -23,7 +23,7 @@ WORDS         search (/ before digits)  :show NUMBER         preview it
 Enter, :back  next page, previous page  :rename NUMBER NAME  name it
 :all          this project, or all      :pin NUMBER          pin or unpin it
 q             cancel                    :rm NUMBER, :undo    trash it, and undo
-:carry NUMBER carry on a copy in another agent"""
+:read NUMBER  only read it              :carry NUMBER        carry on a copy"""
 
 
 def _number(text: str, total: int) -> int | None:
@@ -59,11 +59,14 @@ def choose(console: Console, title: str, options: Sequence[str], selected: int) 
 
 
 def pick(console: Console, actions: RowActions) -> str:
-    finder, top, changed = actions.finder, 0, True
+    finder, changed = actions.finder, True
+    top = finder.index // PAGE * PAGE  # after `:read`, the page that it was left at
     while True:
         if changed:
             top = _show_page(console, actions, top)
         line = console.read("Number, words to search, Enter for more, ? or q: ")
+        if line and "\n" in line:  # a paste is words to search for, whatever it begins with
+            line = f"/{one_line(line)}"
         if line is None or (line := line.strip()) in ("q", "/quit"):
             return ""
         changed = True
@@ -81,7 +84,7 @@ def pick(console: Console, actions: RowActions) -> str:
             top = 0
         elif line == ":undo":
             actions.undo()
-        elif verb in (":choose", ":open", ":carry") and index is not None:
+        elif verb in (":choose", ":open", ":carry", ":read") and index is not None:
             finder.index = index
             return "accept" if verb == ":choose" else verb[1:]
         elif verb in (":rename", ":pin", ":rm") and index is not None:
