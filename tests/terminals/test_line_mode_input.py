@@ -77,3 +77,15 @@ def test_an_approval_is_whole_and_says_how_long_it_is(user, mock):
     steps = [f"echo {number}" for number in range(60)]
     mock.script.append(Reply(calls=[("bash", {"command": "\n".join(["touch X", *steps])})]))
     user.say("xcsh", "\n> ").say("go", "bash (61 lines)", "│ touch X", *steps, "the 62 lines above")
+
+
+def test_several_lines_sent_from_emacs_are_one_prompt(mock, project):
+    emacs(r'(in-shell) (enter "xcsh") (await "\n> ") (enter "!touch RAN\nand more") (await "ack 1")')
+    assert said(messages_of(stored()[0]))[0] == "!touch RAN\nand more"
+    assert not (project / "RAN").exists()
+
+
+def test_the_terminal_still_edits_the_line_after_a_paste(user, mock):
+    user.say("xcsh", "\n> ").pane.paste("one\ntwo\n")
+    user.expect("ack 1\n> ").say("wrong\x15right", "ack 2\n> ")
+    assert said(messages_of(stored()[0]))[-2] == "right"

@@ -67,3 +67,9 @@ def test_the_pager_gets_the_transcript_and_the_editor_writes_a_prompt(user, mock
     user.say("/pager", "THEY ARE SPLIT.", "\n> ").say("/edit", "Not sent", "!touch RAN\n> ")
     user.say("", "ack 1\n> ")
     assert said(messages_of(billing.path))[-2:] == ["!touch RAN", "ack 1"]
+
+
+def test_the_pager_and_the_editor_open_by_command_on_the_screen(tmux, billing, project):
+    pane = tmux.pane("""PAGER='cat >paged' EDITOR='echo written >' xcsh -c""").shows("They are split.")
+    pane.send("/pager").send("/edit").shows("> written")
+    assert "They are split." in (project / "paged").read_text()
