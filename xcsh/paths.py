@@ -9,6 +9,11 @@ def home(*parts: str) -> str:
     return os.path.join(os.path.expanduser("~"), *parts)
 
 
+def terminal_sessions(*parts: str) -> str:
+    """A path in the folder of bookmarks, which the TypeScript xcsh shares."""
+    return home(".xcsh/agent/terminal-sessions", *parts)
+
+
 def cwd() -> str:
     """A shell that stands in a deleted folder still knows its name, and the sessions are still there."""
     try:

@@ -1,8 +1,12 @@
 """What xcsh knows about terminals: telling them apart, and the workarounds that each needs."""
 
+import contextlib
 import os
 import signal
 import sys
+from typing import NamedTuple
+
+from xcsh.text import lies_ahead
 
 # The variable that numbers a terminal, its prefix, and the one that tells which server did the numbering.
 _VARIABLES = (
@@ -15,36 +19,45 @@ _UNSTEADY: dict[int, int | None] = dict.fromkeys([0x200D, 0xFE0E, 0xFE0F, *range
 _ASCII_TWINS = str.maketrans("…▸─·•│✓✗−┼▾▌╌×", "~>--*|+x-+v|-x")
 
 
-class Identity:
-    """`name` is handed on to the next terminal once this one closes; `owner` and `opened_ns` are not."""
+class Identity(NamedTuple):
+    """One terminal. `name` is handed on to the next once this one closes; `owner` and `opened_ns` are not."""
 
-    def __init__(self, name: str, owner: str, opened_ns: int | None = None) -> None:
-        self.name, self.owner, self.opened_ns = name.replace("/", "-"), owner, opened_ns
+    name: str
+    owner: str
+    pid: int  # of the process that was found on it
+    device: str = ""
+    opened_ns: int = 0  # if that is known
 
     def wrote(self, owner: str, written_ns: int) -> bool:
-        if self.opened_ns is not None:
-            return written_ns >= self.opened_ns
-        return owner in ("", self.owner)
+        if written_ns < self.opened_ns or lies_ahead(written_ns / 1e9):
+            return False
+        return bool(self.device and self.opened_ns) or owner in ("", self.owner)
 
 
 def identify() -> Identity | None:
     for fd in (0, 1, 2):  # an opened /dev/tty would only name itself
-        try:
-            path = os.ttyname(fd)
-        except OSError:
-            continue
-        if path != "/dev/tty":
-            # Linux makes a pty's node when the terminal opens, which also holds across reboots, where
-            # process ids repeat. Eshell opens one for every command, so it never gets a bookmark.
-            opened = os.fstat(fd).st_ctime_ns if sys.platform == "linux" else None
-            return Identity(path.removeprefix("/dev/"), str(os.getsid(0)), opened)
+        with contextlib.suppress(OSError):
+            if (device := os.ttyname(fd)) != "/dev/tty":
+                return on_device(device, os.getpid())
     if "INSIDE_EMACS" in os.environ:  # every buffer inherits the variables of Emacs's own terminal
         return None
     for variable, prefix, server in _VARIABLES:
         if value := os.environ.get(variable):
             # $TMUX ends in the number of a tmux session, which a pane can change.
-            return Identity(f"{prefix}-{value}", _get(server).rsplit(",", 1)[0])
+            name, owner = f"{prefix}-{value}".replace("/", "-"), _get(server).rsplit(",", 1)[0]
+            socket = owner.rpartition(",")[0]
+            started_ns = os.stat(socket).st_mtime_ns if os.path.exists(socket) else 0
+            return Identity(name, owner, os.getpid(), opened_ns=started_ns)
     return None
+
+
+def on_device(device: str, pid: int) -> Identity:
+    """The terminal that a process has on one of its streams."""
+    # Linux makes a pty's node when the terminal opens, which also holds across reboots, where
+    # process ids repeat. Eshell opens one for every command, so it never gets a bookmark.
+    opened_ns = os.stat(device).st_ctime_ns if sys.platform == "linux" else 0
+    name = device.removeprefix("/dev/").replace("/", "-")
+    return Identity(name, str(os.getsid(pid)), pid, device, opened_ns)
 
 
 def _get(variable: str) -> str:

@@ -7,6 +7,7 @@ import time
 _ESCAPES = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]P_^][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\))"
 _CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]"
 _END_OF_9999 = 253_402_300_799
+_CLOCK_SKEW = 300  # seconds, as between a machine and its file server
 
 
 def clean(text: str) -> str:
@@ -50,6 +51,11 @@ def holding_all(query: str, folded: list[str]) -> list[int]:
 
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def lies_ahead(moment: float) -> bool:
+    """Whether a date is in the future, and so says nothing of how recent a file is."""
+    return moment > time.time() + _CLOCK_SKEW
 
 
 def age(moment: float) -> str:

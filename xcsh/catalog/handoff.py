@@ -5,7 +5,8 @@ import signal
 import sys
 from typing import NoReturn
 
-from xcsh import files, paths
+from xcsh import files, paths, terminal
+from xcsh.catalog import bookmarks, claims
 from xcsh.catalog.stores import Stores
 from xcsh.errors import LockedError, XcshError
 from xcsh.session import locks, strays
@@ -28,6 +29,8 @@ class HandOff:
         if not runnable:
             raise not_installed(row.agent, launches[0].command[0])
         launch, self.program = runnable[0]
+        self.row = row
+        self.is_guess = False  # then the agent's hook bookmarks it, once something is said
         self.arguments = launch.arguments_for(row)
         self.environment = dict(launch.environment)
         self.cwd = row.cwd if paths.can_enter(row.cwd) else ""
@@ -42,11 +45,17 @@ class HandOff:
     def execute(self) -> NoReturn:
         if self.cwd:
             os.chdir(self.cwd)
+        if identity := terminal.identify():
+            claims.claim(identity, self.row.path)
+            if not self.is_guess:
+                bookmarks.mark(identity, paths.cwd(), self.row.path)
         for note in self.notes:
             print(one_line(note), file=sys.stderr, flush=True)
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and exec would pass that on
         # Should a wrapper script lead back to this program, it finds its own process id there and stops.
         ours = {"PWD": paths.cwd(), "XCSH_HANDOFF": str(os.getpid())}
+        if self.is_guess:
+            ours[bookmarks.GUESS_VARIABLE] = self.row.id
         os.execve(self.program, self.arguments, os.environ | self.environment | ours)
 
 

@@ -9,7 +9,7 @@ from xcsh.catalog.stores import Stores
 from xcsh.errors import XcshError
 from xcsh.sources.source import WHOLE_FILE, Found
 from xcsh.sources.summary import Row
-from xcsh.text import age, first_line
+from xcsh.text import age, first_line, lies_ahead
 
 _OFFERS = 30
 _MISFILED_AMONG = 300
@@ -24,9 +24,15 @@ def recent(stores: Stores, scope: Scope, name_within: int = WHOLE_FILE) -> Itera
     )
 
 
+def newest(stores: Stores, project: Project) -> Row | None:
+    """The project's newest session, of any agent."""
+    rows = _narrowed(stores, _likeliest_first(stores.find()), project, 0)
+    return next((row for row in rows if not row.unlisted), None)
+
+
 def newest_own_and_other(stores: Stores, project: Project) -> tuple[Row | None, Row | None]:
     """The newest session that xcsh can write to, and the newest of the rest if that is newer still."""
-    found = _newest_first(stores.find())
+    found = _likeliest_first(stores.find())
     writable = (session for session in found if session.source.can_write(session.path))
     own = next(_narrowed(stores, writable, project, 0), None)
     before_it = takewhile(lambda session: not own or session.path != own.path, found)
@@ -56,6 +62,13 @@ def welcome(stores: Stores, scope: Scope, most: int) -> list[Row]:
 def _newest_first(found: Iterable[Found]) -> list[Found]:
     once_each = {session.path: session for session in found}.values()
     return sorted(once_each, key=lambda session: session.modified, reverse=True)
+
+
+def _likeliest_first(found: Iterable[Found]) -> list[Found]:
+    """Newest first, but those with a date in the future last."""
+    by_date = _newest_first(found)
+    ahead = list(takewhile(lambda session: lies_ahead(session.modified), by_date))
+    return by_date[len(ahead) :] + ahead
 
 
 def heads(found: Iterable[Found], scope: Scope, name_within: int) -> Iterator[Row]:

@@ -47,7 +47,8 @@ COMMANDS: dict[str, tuple[tuple[str, ...], tuple[str, ...], str]] = {
     "show": (("TARGET",), ("--json",), "print a session"),
     "diff": (("TARGET",), ("--stat",), "print the edits that a session made, by file"),
     "pick": ((), ("--all",), "choose a session and print its path"),
-    "open": (("[TARGET]",), ("--all", "--in"), "open a session in the agent that owns it"),
+    "open": (("[TARGET]",), ("--continue", "--all", "--in"), "open a session in the agent that owns it"),
+    "mark": (("TARGET",), (), "make a session this terminal's, for --continue"),
     "convert": (("TARGET",), ("--to", "--json"), "copy a conversation into another agent's store"),
     "import": (("FILE",), (), "copy a session file into this project"),
     "export": (("TARGET",), ("--format", "--output"), "write a session as Markdown, HTML or JSONL"),
@@ -132,6 +133,8 @@ def parse(arguments: list[str]) -> Options:
     for *others, last in _ONE_OF:
         if len({*others, last} & set(given)) > 1:
             raise UsageError(f"Give only one of {', '.join(others)} and {last}.")
+    if command == "open" and options.continue_last and (words or {"--all", "--repo"} & set(given)):
+        raise UsageError("open --continue finds the session itself, in this project; it takes only --in.")
     values = [(FLAGS[flag][2], getattr(options, FLAGS[flag][1])) for flag in given]
     for name, value in values + list(zip(takes, words, strict=False)):
         _check(name, value)

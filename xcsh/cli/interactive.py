@@ -9,7 +9,8 @@ import sys
 from typing import TYPE_CHECKING
 
 from xcsh import config, terminal
-from xcsh.catalog.recent import welcome
+from xcsh.catalog import continuing, handoff
+from xcsh.catalog.recent import newest, welcome
 from xcsh.cli import printing
 from xcsh.cli.front_ends import front_end
 from xcsh.errors import XcshError
@@ -17,6 +18,7 @@ from xcsh.runtime.carrying import carrying_on
 from xcsh.runtime.front_end import FrontEnd
 from xcsh.runtime.options import Options
 from xcsh.runtime.picking import NothingChosenError, Picking
+from xcsh.session.owner import OURS
 from xcsh.sources.registry import AGENTS
 from xcsh.view.listing import WELCOME_ROWS
 
@@ -45,7 +47,37 @@ def run_pick(options: Options) -> int:
     return carrying_on(stores, choice.row, in_agent, settings).execute()
 
 
-run_open = run_pick
+def run_open(options: Options) -> int:
+    return _continue_in_its_agent(options) if options.continue_last else run_pick(options)
+
+
+def _continue_in_its_agent(options: Options) -> int:
+    settings, stores, project = config.load(AGENTS), printing.stores(options), printing.here()
+    if followed := continuing.follow_bookmark(stores, project):
+        if not followed.row:
+            return _pick_instead(options, XcshError(f"No session to continue: {continuing.NOTHING_SAID}"))
+        row, why = followed.row, followed.why
+    elif guess := newest(stores, project):
+        if continuing.is_open_elsewhere(guess):
+            return _pick_instead(options, continuing.OpenElsewhereError(guess), continuing.ASKING_INSTEAD)
+        row, why = guess, continuing.why_guessed(guess)
+    else:
+        raise XcshError("This project has no session to continue; xcsh open --all lists those of others.")
+    is_ours = row.agent == OURS.name and not options.in_agent
+    if is_ours and not handoff.program_for(stores, row.agent, settings.handoff):
+        return run_session(options)  # no other program can take it, and this one wrote it
+    hand_off = carrying_on(stores, row, options.in_agent, settings)
+    hand_off.is_guess = not followed and hand_off.row.path == row.path  # a copy is nobody else's
+    hand_off.notes.insert(0, why)
+    return hand_off.execute()
+
+
+def _pick_instead(options: Options, refusal: XcshError, notice: str = "") -> int:
+    if not os.isatty(0):
+        raise refusal
+    printing.warn(notice or str(refusal))
+    options.continue_last = False
+    return run_pick(options)
 
 
 def run_session(options: Options) -> int:

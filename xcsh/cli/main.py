@@ -15,6 +15,7 @@ _MODULES = {
     "managing": ("import", "rename", "pin", "unpin", "rm", "restore", "move"),
     "converting": ("convert",),
     "interactive": ("", "pick", "open"),
+    "marking": ("mark",),
     "shipped": ("init", "completions", "man"),
 }
 
@@ -55,6 +56,10 @@ def _dispatch(arguments: list[str]) -> int:
 
         sys.stdout.writelines(f"{line}\n" for line in complete(arguments[1], arguments[2:]))
         return 0
+    if arguments[:1] == ["mark"] and not {"-h", "--help"} & set(arguments):
+        from xcsh.cli.marking import mark_quietly
+
+        return mark_quietly(arguments)
     if os.environ.get("XCSH_HANDOFF") in (str(os.getpid()), str(os.getppid())) and arguments[:1] == [
         "--resume"
     ]:

@@ -19,8 +19,8 @@ class _Setup(NamedTuple):
 
 _SETUPS = {
     "pi": _Setup("pi.ts", "Save this as ~/.pi/agent/extensions/xcsh.ts."),
-    "claude": _Setup("hooks.json", "Merge this into ~/.claude/settings.json."),
-    "codex": _Setup("hooks.json", "Merge this into ~/.codex/hooks.json, and trust it when Codex asks."),
+    "claude": _Setup("claude.json", "Merge this into ~/.claude/settings.json."),
+    "codex": _Setup("codex.json", "Merge this into ~/.codex/hooks.json, and trust it when Codex asks."),
 }
 
 

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 import shlex
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from xcsh import paths
 from xcsh.agent.jobs import Jobs
 from xcsh.agent.models import Model, Registry
 from xcsh.catalog import bookmarks, targets
+from xcsh.catalog.continuing import ASKING_INSTEAD, OpenElsewhereError
 from xcsh.catalog.handoff import HandOff
 from xcsh.catalog.scopes import Project
 from xcsh.catalog.stores import Stores
@@ -64,7 +66,7 @@ class Runtime:
         elif options.resume is not False:
             plan = self._resume_plan(None if options.resume is True else options.resume)
         else:
-            plan = opener.continued() if options.continue_last else opener.new()
+            plan = self._continue_plan() if options.continue_last else opener.new()
         if plan is None or not (plan := self._unless_handed_off(plan)):
             return
         self.registry = Registry()
@@ -74,6 +76,8 @@ class Runtime:
         prepared = plan.prepare()
         try:
             self._apply(prepared, "startup", None, model, options.thinking)
+            if plan.marks_at_once and self.live.session.stamp:  # a new one waits for its first word
+                self._bookmark(self.live)
         except BaseException:
             prepared.abandon()
             self._say_held()  # a mistake in models.json may be the cause
@@ -84,6 +88,15 @@ class Runtime:
         return Picking(
             self.host, self.stores, self.project, self.settings, purpose, self.live if self.started else None
         )
+
+    def _continue_plan(self) -> Plan | None:
+        try:
+            return self._opener().continued()
+        except OpenElsewhereError:
+            if not self.host.can_ask:
+                raise
+        self.host.say(ASKING_INSTEAD)
+        return self._resume_plan(None)
 
     def _resume_plan(self, target: str | None) -> Plan | None:
         opener, picking = self._opener(), self._picking(self.settings.enter)
@@ -114,14 +127,16 @@ class Runtime:
         if self.options.no_session:
             return plan
         try:
-            self.hand_off(row)
+            self.hand_off(row, why=plan.why)
         except XcshError as error:
             return _amended(plan, note=describe(error))
         return None
 
-    def hand_off(self, row: Row, in_agent: str = "") -> None:
+    def hand_off(self, row: Row, in_agent: str = "", *, why: str = "") -> None:
         is_live = self.started and row.path == self.live.session.path and self.live.writer.persist
         self.handoff = carrying_on(self.stores, row, in_agent, self.settings, is_live=is_live)
+        if why:
+            self.handoff.notes.insert(0, why)
         self.finished = True
 
     def begin_turn(self) -> Turn:
@@ -240,15 +255,19 @@ class Runtime:
         )
         live.approve_all = self.options.yes
         live.told.update(prepared.notes)
-        marked = live.session.stamp and live.session.path
+        marked, entries_at_opening = "", len(live.session.entries)
 
-        def bookmark_if_moved() -> None:
+        def bookmark_once_spoken_in() -> None:
+            """And again if it has moved to another file."""
             nonlocal marked
-            if live.session.stamp and marked != live.session.path:
-                marked = live.session.path
-                self._bookmark(live)
+            session = live.session
+            if session.stamp and marked != session.path:
+                added = islice(session.entries.values(), entries_at_opening, None)
+                if any(entry.kind == "message" for entry in added):
+                    marked = session.path
+                    self._bookmark(live)
 
-        live.on_saved = bookmark_if_moved
+        live.on_saved = bookmark_once_spoken_in
         return live
 
     def _bookmark(self, live: LiveSession) -> None:
@@ -272,10 +291,6 @@ class Runtime:
         notice = self.restore_settings(model, level)
         if self.options.prompt is not None:
             live.require_model()  # while failing still leaves no copy and no bookmark behind
-        if (
-            reason == "startup" and live.session.stamp
-        ):  # starting and leaving without a word moves no bookmark
-            self._bookmark(live)
         live.listener = self.host
         self._emit("session_start", reason=reason, previous=previous)
         if prepared.place:

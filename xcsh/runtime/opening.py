@@ -1,13 +1,12 @@
 """Deciding which session to open, where to work in it, and getting it ready. The live one is not touched."""
 
-import contextlib
 import os
 import shlex
 from collections.abc import Callable
 from typing import NamedTuple
 
 from xcsh import paths
-from xcsh.catalog import bookmarks
+from xcsh.catalog import continuing
 from xcsh.catalog.recent import newest_own_and_other
 from xcsh.catalog.scopes import EVERYWHERE, Project
 from xcsh.catalog.stores import Stores
@@ -48,6 +47,8 @@ class Plan(NamedTuple):
     target: str | None
     prepare: Callable[[], Prepared]
     foreign: Row | None = None  # another agent's, which is prepared only if that agent cannot take it
+    why: str = ""  # for the user, if it is handed off
+    marks_at_once: bool = True  # else it is bookmarked once something is said in it
 
 
 class Opener:
@@ -213,15 +214,12 @@ class Opener:
         return self.given_by_path(row)
 
     def continued(self) -> Plan:
-        bookmark = bookmarks.read(self.project)
-        if bookmark and self.stores.session_dir in ("", os.path.dirname(bookmark.path)):
-            if bookmark.fresh and not os.path.exists(bookmark.path):
-                return self.new(
-                    "New session: this terminal last began a new one, and nothing was said in it."
-                )
-            with contextlib.suppress(OSError, XcshError):
-                marked = self.stores.row_at(bookmark.path, name_within=0)
-                return self.resume(marked, self.cwd, "Continuing this terminal's last session.")
+        """Raises OpenElsewhereError rather than guess at a session that is in use."""
+        if followed := continuing.follow_bookmark(self.stores, self.project):
+            if not followed.row:
+                return self.new(f"New session: {continuing.NOTHING_SAID}")
+            plan = self.resume(followed.row, self.cwd, followed.why)
+            return plan._replace(why=followed.why, marks_at_once=bool(followed.inherited_at))
         own, newer = newest_own_and_other(self.stores, self.project)
         mention = ""
         if newer:
@@ -229,10 +227,10 @@ class Opener:
                 f"{newer.agent} has a newer one ({age(newer.modified)}): xcsh -r {shlex.quote(newer.id)}"
             )
         if own:
-            why = (
-                f"Continuing the project's newest session ({age(own.modified)}): this terminal has none here."
-            )
-            return self.resume(own, self.cwd, why, mention)
+            if continuing.is_open_elsewhere(own):
+                raise continuing.OpenElsewhereError(own)
+            plan = self.resume(own, self.cwd, continuing.why_guessed(own), mention)
+            return plan._replace(marks_at_once=False)
         if newer:
             return self.new("New session: this project has none that xcsh itself continues.", mention)
         return self._nothing_to_continue()

@@ -131,6 +131,14 @@ def pin_files() -> list[str]:
     return [f"{folder}/{PINS}" for folder, agent in agent_dirs().items() if agent in (OMP, "")]
 
 
+def bookmark_folders() -> list[str]:
+    """Where oh-my-pi keeps each terminal's last session, in any of its profiles."""
+    state = os.path.join(os.environ.get("XDG_STATE_HOME") or paths.home(".local/state"), OMP)
+    folders = [folder for folder, agent in agent_dirs().items() if agent in (OMP, "")]
+    folders += [state, *(f"{state}/profiles/{name}" for name in files.names_in(f"{state}/profiles"))]
+    return [f"{folder}/terminal-sessions" for folder in folders]
+
+
 def links_in_stores() -> dict[str, str]:
     """The symlinks that are project folders or sessions in a store, by the real path that each leads to."""
     links = {}
