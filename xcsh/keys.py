@@ -13,7 +13,7 @@ ACTIONS: dict[str, tuple[str, tuple[str, ...], str]] = {
     "bottom": ("all", ("meta >", "ctrl end"), "to the bottom"),
     "help": ("all", ("f1", "meta h"), "list the keys"),
     "redraw": ("all", ("ctrl l", "meta l"), "draw the screen again"),
-    "scope": ("picker", ("tab",), "this project, or all"),
+    "scope": ("picker", ("tab",), "this project, its repository, or all"),
     "open": ("picker", ("ctrl o",), "open in the agent that owns it"),
     "read": ("picker", ("meta r", "f3"), "open it for reading only"),
     "carry": ("picker", ("meta o",), "carry on a copy in another agent"),

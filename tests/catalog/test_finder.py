@@ -40,7 +40,7 @@ def test_a_new_query_selects_the_best_hit(finder):
 def test_the_selection_stays_on_its_session_through_a_reload(finder):
     finder.move(1)
     Builder().user("newer").save()
-    finder.toggle_scope()
+    finder.step_scope()
     assert names(finder) == ["newer", "cherry", "apple tart", "apple pie", "elsewhere"]
     assert finder.selected.row.name == "apple tart"
 
@@ -92,7 +92,7 @@ def test_a_deleted_row_goes_before_the_next_search_has_run(finder):
 def test_a_bad_filter_stays_bad_in_another_scope(finder):
     finder.set_query("agent:pi")
     finder.set_query("agent:pix")
-    finder.toggle_scope()
+    finder.step_scope()
     assert names(finder) == []
 
 

@@ -10,7 +10,7 @@ from xcsh.catalog.cache import Cache
 from xcsh.catalog.database import CacheError, Database, as_blob, as_text, number_list, placeholders
 from xcsh.catalog.query import Condition, Query
 from xcsh.catalog.refresh import Refresh
-from xcsh.catalog.scopes import EVERYWHERE, Scope
+from xcsh.catalog.scopes import EVERYWHERE, Project, Scope
 from xcsh.catalog.selection import Selection, in_folders
 from xcsh.catalog.stores import Stores
 from xcsh.sources.summary import Row
@@ -154,13 +154,28 @@ class Catalog:
         """A line for each file that could not be read. It recovers."""
         return sorted({row.problem for row in self.rows(EVERYWHERE, _HAS_A_PROBLEM)})
 
-    def none_found(self) -> str:
-        """It recovers."""
+    def count_nearby(self, project: Project) -> int:
+        """How many sessions the other folders of the project's repository have. It recovers."""
+        if not (repository := project.repository):
+            return 0
+
+        def ask() -> int:
+            outside = in_folders(self.folders(), lambda cwd: cwd not in project)
+            return len(self.select(repository, Query(""), outside).numbers)
+
+        return self.recovering(ask)
+
+    def none_found(self, project: Project) -> str:
+        """Where the sessions are, for a list that has none. It recovers."""
+        if nearby := self.count_nearby(project):
+            elsewhere = f"{count(nearby, 'session')} elsewhere in this repository"
+            return f"No sessions found here, but {elsewhere}; xcsh list --repo shows them."
         others = self.sessions()
         if not others:
             return "No sessions found"
-        projects = count(len({row.cwd for row in others}), "other project")
-        elsewhere = f"{count(len(others), 'session')} in {projects}"
+        folders = {row.cwd for row in others}
+        noun = "other folder" if any(map(project.has_subfolder, folders)) else "other project"
+        elsewhere = f"{count(len(others), 'session')} in {count(len(folders), noun)}"
         return f"No sessions found here, but {elsewhere}; xcsh list --all shows them."
 
     def short_ids(self, rows: list[Row]) -> dict[str, str]:

@@ -1,6 +1,5 @@
 """`xcsh convert`."""
 
-import os
 import shlex
 import sys
 
@@ -39,11 +38,7 @@ def _resume_command(stores: Stores, row: Row, settings: config.Settings) -> str:
     launches = stores.source_of(row).launches(row, settings.handoff)
     if not launches:
         return shlex.join(["xcsh", "-r", row.path])
-    launch = launches[0]
-    program, *arguments = launch.arguments_for(row)
-    variables = [f"{name}={value}" for name, value in launch.environment]
-    words = [os.path.expanduser(program), *arguments]
-    command = shlex.join(["env", *variables, *words] if variables else words)
+    command = shlex.join(rows.command_of(launches[0], row))
     if paths.can_enter(row.cwd) and paths.resolved(row.cwd) != paths.cwd():
         return f"cd {shlex.quote(row.cwd)} && {command}"
     return command

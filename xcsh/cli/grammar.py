@@ -18,10 +18,11 @@ FLAGS: dict[str, tuple[tuple[str, ...], str, str, str]] = {
     "--model": ((), "model", "PROVIDER/ID", "use this model"),
     "--thinking": ((), "thinking", "LEVEL", "use this thinking level"),
     "--yes": ((), "yes", "", "let tools run without asking"),
-    "--cd": ((), "cd", "", "work in the folder of another project's session"),
+    "--cd": ((), "cd", "", "work in the session's own folder, if that is not this one"),
     "--recover": ((), "recover", "", "make a session at a path that is missing or has no header"),
     "--version": ((), "version", "", "print the version"),
     "--all": ((), "all", "", "every project"),
+    "--repo": ((), "repo", "", "this git repository, with its subfolders and worktrees"),
     "--limit": ((), "limit", "N", "at most N sessions"),
     "--json": ((), "json", "", "print JSON"),
     "--tsv": ((), "tsv", "", "print tab-separated values, the id first"),
@@ -36,8 +37,8 @@ FLAGS: dict[str, tuple[tuple[str, ...], str, str, str]] = {
     "--help": (("-h",), "help", "", "print this help"),
 }
 _EVERYWHERE = ("--session-dir", "--plain", "--help")
-_LISTING = ("--all", "--limit", "--json", "--tsv")
-_ONE_OF = (("--continue", "--resume", "--fork"), ("--json", "--tsv"))
+_LISTING = ("--all", "--repo", "--limit", "--json", "--tsv")
+_ONE_OF = (("--continue", "--resume", "--fork"), ("--all", "--repo"), ("--json", "--tsv"))
 
 # command: its arguments, its own flags, what it does
 COMMANDS: dict[str, tuple[tuple[str, ...], tuple[str, ...], str]] = {
@@ -46,8 +47,12 @@ COMMANDS: dict[str, tuple[tuple[str, ...], tuple[str, ...], str]] = {
     "search": (("QUERY...",), _LISTING, "list those that match, best first"),
     "show": (("TARGET",), ("--json",), "print a session"),
     "diff": (("TARGET",), ("--stat",), "print the edits that a session made, by file"),
-    "pick": ((), ("--all",), "choose a session and print its path"),
-    "open": (("[TARGET]",), ("--continue", "--all", "--in"), "open a session in the agent that owns it"),
+    "pick": ((), ("--all", "--repo"), "choose a session and print its path"),
+    "open": (
+        ("[TARGET]",),
+        ("--continue", "--all", "--repo", "--in"),
+        "open a session in the agent that owns it",
+    ),
     "mark": (("TARGET",), (), "make a session this terminal's, for --continue"),
     "convert": (("TARGET",), ("--to", "--json"), "copy a conversation into another agent's store"),
     "import": (("FILE",), (), "copy a session file into this project"),

@@ -35,7 +35,7 @@ def run_pick(options: Options) -> int:
         choice = (
             picking.by_target(options.words[0])
             if options.words
-            else picking.from_list(everywhere=options.all)
+            else picking.from_list(printing.scope(options))
         )
     if options.command == "pick":
         printing.print_path(choice.row.path)
@@ -119,7 +119,10 @@ def _converse(host: FrontEnd, options: Options) -> int:
             "There is no terminal; use -p PROMPT for one turn, or --plain to read lines from stdin."
         )
     is_new = not options.continue_last and options.resume is False and options.fork is None
-    host.converse(welcome(runtime.stores, runtime.project, WELCOME_ROWS) if is_new else None)
+    rows = welcome(runtime.stores, runtime.project, WELCOME_ROWS) if is_new else None
+    if rows == [] and runtime.project.repository:
+        rows = welcome(runtime.stores, runtime.project.repository, WELCOME_ROWS)
+    host.converse(rows)
     return 0
 
 

@@ -7,7 +7,7 @@ from itertools import islice
 from xcsh import config
 from xcsh.catalog.hits import Hit
 from xcsh.catalog.query import Query
-from xcsh.catalog.scopes import EVERYWHERE, Scope
+from xcsh.catalog.scopes import EVERYWHERE, Project, Scope, name_of, other_folder
 from xcsh.catalog.search import Search
 from xcsh.catalog.sessions import Catalog
 from xcsh.catalog.snippets import snippet
@@ -25,24 +25,30 @@ _PROBLEMS_SHOWN = 3
 
 
 def run_list(options: Options) -> None:
-    scope = EVERYWHERE if options.all else printing.here()
+    scope = printing.scope(options)
     catalog = _catalog(options, scope)
     if not _print(catalog, scope, Query(""), options) and not options.json and options.limit != "0":
-        printing.warn(catalog.none_found())
+        printing.warn(catalog.none_found(printing.here()))
 
 
 def run_search(options: Options) -> None:
     query = Query.from_arguments(options.words)
     if query.is_empty:
         raise UsageError("The query is empty; give a word to look for.")
-    scope = EVERYWHERE if options.all or query.folder_tests else printing.here()
-    if _print(_catalog(options, scope), scope, query, options) or options.limit == "0":
+    scope = EVERYWHERE if query.folder_tests and not options.repo else printing.scope(options)
+    catalog = _catalog(options, scope)
+    if _print(catalog, scope, query, options) or options.limit == "0":
         return
     advice = [] if scope is EVERYWHERE else ["--all looks in every project"]
+    if isinstance(scope, Project) and (nearby := catalog.count_nearby(scope)):
+        advice.insert(0, f"--repo looks in {count(nearby, 'session')} elsewhere in this repository")
     if query.words and not query.in_tools:
         advice.append("in:tools looks in commands and their output")
-    place = "" if scope is EVERYWHERE else " in this project"
-    raise XcshError("; ".join([f"No session matches{place}", *advice]) + ".")
+    raise XcshError("; ".join([f"No session matches{_in(scope)}", *advice]) + ".")
+
+
+def _in(scope: Scope) -> str:
+    return "" if scope is EVERYWHERE else f" in {name_of(scope)}"
 
 
 def _catalog(options: Options, scope: Scope) -> Catalog:
@@ -65,8 +71,7 @@ def _print(catalog: Catalog, scope: Scope, query: Query, options: Options) -> in
     total = 0
     for hits in batches:
         if hits and hits[0].is_near:
-            place = "" if scope is EVERYWHERE else " in this project"
-            printing.warn(f"No exact match{place}; allowing a typo.")
+            printing.warn(f"No exact match{_in(scope)}; allowing a typo.")
         if options.tsv:
             _print_tsv(hits, options)
         else:
@@ -98,14 +103,20 @@ def _print_rows(hits: list[Hit], catalog: Catalog, scope: Scope, options: Option
     from xcsh.view import listing  # JSON is spared it
 
     short_ids = catalog.recovering(lambda: catalog.short_ids([hit.row for hit in hits]))
-    columns = printing.columns(132)
+    columns, project = printing.columns(132), printing.here()
 
     def lines() -> Iterable[Line]:
         for hit in hits:
             row = hit.row
             marks = ["pinned"] if row.id in catalog.pinned else []
             yield listing.row_line(
-                row, short_ids[row.id], marks, columns, with_folder=scope is EVERYWHERE, id_first=True
+                row,
+                short_ids[row.id],
+                marks,
+                columns,
+                with_folder=scope is EVERYWHERE,
+                id_first=True,
+                where=other_folder(scope, project, row.cwd),
             )
             if hit.words:
                 yield [("", "    "), *listing.snippet_line(hit, columns - 4)]

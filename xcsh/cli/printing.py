@@ -5,8 +5,9 @@ import sys
 from collections.abc import Iterable
 
 from xcsh import config, paths, terminal
-from xcsh.catalog.scopes import Project
+from xcsh.catalog.scopes import EVERYWHERE, Project, Scope
 from xcsh.catalog.stores import Stores
+from xcsh.errors import XcshError
 from xcsh.runtime.options import Options
 from xcsh.sources.registry import AGENTS
 from xcsh.text import one_line
@@ -15,6 +16,17 @@ from xcsh.view.cells import Line, render
 
 def here() -> Project:
     return Project(paths.cwd())
+
+
+def scope(options: Options) -> Scope:
+    if options.all:
+        return EVERYWHERE
+    project = here()
+    if not options.repo:
+        return project
+    if not project.repository:
+        raise XcshError(f"{paths.tilde(project.cwd)} is in no git repository; --all looks in every project.")
+    return project.repository
 
 
 def stores(options: Options) -> Stores:

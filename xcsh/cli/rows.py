@@ -5,6 +5,7 @@ import os
 from xcsh.catalog.stores import Stores
 from xcsh.errors import XcshError
 from xcsh.fields import Record
+from xcsh.sources.source import Launch
 from xcsh.sources.summary import Row
 from xcsh.text import clean, iso_time
 
@@ -36,11 +37,13 @@ def _resume_command(row: Row, stores: Stores, configured: dict[str, list[str]]) 
         launches = stores.source_of(row).launches(row, configured)
     except (OSError, XcshError):
         return None
-    if not launches:
-        return None
-    program, *arguments = launches[0].arguments_for(row)
+    return command_of(launches[0], row) if launches else None
+
+
+def command_of(launch: Launch, row: Row) -> list[str]:
+    program, *arguments = launch.arguments_for(row)
     command = [os.path.expanduser(program), *arguments]
-    variables = [f"{name}={value}" for name, value in launches[0].environment]
+    variables = [f"{name}={value}" for name, value in launch.environment]
     return ["env", *variables, *command] if variables else command
 
 

@@ -21,7 +21,7 @@ _PICKER_HELP = """\
 NUMBER        choose that session       :open NUMBER         open in its agent
 WORDS         search (/ before digits)  :show NUMBER         preview it
 Enter, :back  next page, previous page  :rename NUMBER NAME  name it
-:all          this project, or all      :pin NUMBER          pin or unpin it
+:repo, :all   repository, all, or back  :pin NUMBER          pin or unpin it
 q             cancel                    :rm NUMBER, :undo    trash it, and undo
 :read NUMBER  only read it              :carry NUMBER        carry on a copy"""
 
@@ -79,8 +79,8 @@ def pick(console: Console, actions: RowActions) -> str:
             changed = False
         elif line in ("", ":back"):
             top = _turned(top, line, finder.count)
-        elif line == ":all":
-            finder.toggle_scope()
+        elif line in (":all", ":repo"):
+            (finder.toggle_all if line == ":all" else finder.toggle_repository)()
             top = 0
         elif line == ":undo":
             actions.undo()
@@ -126,11 +126,19 @@ def _show_page(console: Console, actions: RowActions, top: int) -> int:
     columns = console.columns - 5
     for number, hit in enumerate(finder.page(top, top + PAGE), top + 1):
         short_id, marks = finder.short_ids[hit.row.id], actions.marks(hit.row)
-        line = listing.row_line(hit.row, short_id, marks, columns, with_folder=finder.scope is EVERYWHERE)
+        line = listing.row_line(
+            hit.row,
+            short_id,
+            marks,
+            columns,
+            with_folder=finder.scope is EVERYWHERE,
+            where=finder.where(hit.row),
+        )
         console.show([[("", f"{number:3}  "), *line]])
         if hit.words:
             console.show([[("", " " * 7), *listing.snippet_line(hit, columns - 2)]])
-    if notice := finder.notice or (not finder.count and finder.empty_notice(":all")):
+    widen = ":all" if finder.next_scope is EVERYWHERE else ":repo"
+    if notice := finder.notice or (not finder.count and finder.empty_notice(widen)):
         console.show(text_lines(notice, "", console.columns))
     finder.notice = ""
     return top

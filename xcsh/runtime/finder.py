@@ -9,7 +9,8 @@ from xcsh.catalog.database import CacheError, as_blob, placeholders
 from xcsh.catalog.hits import Hit
 from xcsh.catalog.query import Condition, Query
 from xcsh.catalog.ranking import Match
-from xcsh.catalog.scopes import EVERYWHERE, Project, Scope
+from xcsh.catalog.repository import Repository
+from xcsh.catalog.scopes import EVERYWHERE, Project, Scope, name_of, other_folder
 from xcsh.catalog.search import Search
 from xcsh.catalog.sessions import Catalog
 from xcsh.errors import XcshError, describe
@@ -47,10 +48,11 @@ class Finder:
     """Loading and searching go on in `work`, a slice at a time. `only` limits the rows to some candidates."""
 
     def __init__(
-        self, catalog: Catalog, project: Project, *, everywhere: bool = False, only: list[Row] | None = None
+        self, catalog: Catalog, project: Project, *, scope: Scope | None = None, only: list[Row] | None = None
     ) -> None:
         self.catalog, self.project = catalog, project
-        self.everywhere = everywhere or only is not None
+        self.repository = project.repository
+        self._chosen = EVERYWHERE if only is not None else scope or project
         self.only = only
         self.query = Query("")
         self.index = 0
@@ -66,7 +68,14 @@ class Finder:
 
     @property
     def scope(self) -> Scope:
-        return EVERYWHERE if self.everywhere or self.query.folder_tests else self.project
+        return EVERYWHERE if self.query.folder_tests and isinstance(self._chosen, Project) else self._chosen
+
+    @property
+    def next_scope(self) -> Scope:
+        """The steps are the project, its repository if it has one, and all."""
+        if isinstance(self._chosen, Project):
+            return self.repository or EVERYWHERE
+        return self.project if self._chosen is EVERYWHERE and not self.only else EVERYWHERE
 
     @property
     def loading(self) -> bool:
@@ -88,9 +97,18 @@ class Finder:
     @property
     def summary(self) -> str:
         """Where it looks, how much it has found, and what it is doing."""
-        place = "all projects" if self.scope is EVERYWHERE else one_line(paths.tilde(self.project.cwd))
-        parts = ("matches" if self.only else place, f"{self.count} of {self.total}", self._activity())
+        parts = (one_line(self._place()), f"{self.count} of {self.total}", self._activity())
         return " · ".join(filter(None, parts))
+
+    def _place(self) -> str:
+        if self.only:
+            return "matches"
+        if isinstance(self.scope, Repository):
+            return f"repository {paths.tilde(self.scope.root)}"
+        return name_of(EVERYWHERE) if self.scope is EVERYWHERE else paths.tilde(self.project.cwd)
+
+    def where(self, row: Row) -> str:
+        return other_folder(self.scope, self.project, row.cwd)
 
     def _activity(self) -> str:
         if self._load:
@@ -106,7 +124,7 @@ class Finder:
             return ""
         notice = "Nothing matches." if self.total else "No sessions found."
         if self.scope is not EVERYWHERE:
-            notice += f" {how_to_widen} looks in all projects."
+            notice += f" {how_to_widen} looks in {name_of(self.next_scope)}."
         if self.total and self.query.words and not self.query.in_tools:
             notice += " in:tools looks in commands and their output."
         return notice
@@ -149,9 +167,21 @@ class Finder:
         self._load = self.catalog.refreshing(folders or self.scope, behind_a_screen=True)
         self._running, self._listed_at = None, 0.0
 
-    def toggle_scope(self) -> None:
+    def step_scope(self) -> None:
+        self._look_in(self.next_scope)
+
+    def toggle_all(self) -> None:
+        self._look_in(self.project if self._chosen is EVERYWHERE and not self.only else EVERYWHERE)
+
+    def toggle_repository(self) -> None:
+        if self.repository:
+            self._look_in(self.project if isinstance(self._chosen, Repository) else self.repository)
+        else:
+            self.notice = "This folder is in no git repository."
+
+    def _look_in(self, scope: Scope) -> None:
         self.hold()
-        self.everywhere, self.only = not self.everywhere or bool(self.only), None
+        self._chosen, self.only = scope, None
         self.reload()
 
     def set_query(self, text: str) -> None:
@@ -191,6 +221,13 @@ class Finder:
             self._recovering(self._list)
         while self.loading and not self.total:
             self.work(_FIRST_FRAME_SECONDS)
+
+    def turn_to_repository(self) -> None:
+        """For a project without sessions: begin again with its repository's, if that has any."""
+        if isinstance(self.scope, Project) and self.catalog.count_nearby(self.project):
+            self.toggle_repository()
+            self.begin()
+            self.notice = "No sessions in this folder; these are from the rest of its repository."
 
     def work(self, seconds: float, enough: int = 0) -> None:
         """Go on for about that long, or until there are `enough` hits or all that there will be."""

@@ -197,11 +197,11 @@ class Opener:
         return f"Recovered{lost}; the old bytes are in {backup}"
 
     def chosen(self, row: Row, name: str) -> Plan:
-        """A session found by id, by name or in the picker, which may belong to another project."""
+        """A session found by id, by name or in the picker, which may belong to another folder."""
         cwd = row.cwd
         if cwd in self.project or self.stores.is_foreign(row):
             return self.given_by_path(row)
-        refusal = f'Session "{name}" is in another project ({cwd})'
+        refusal = f'Session "{name}" is in {self.project.describe_other(cwd)} ({cwd})'
         there = paths.can_enter(cwd)
         answers = [
             f"Work there, in {paths.tilde(cwd)}" if there else "Work here",

@@ -18,6 +18,7 @@ class Options:
         self.recover = False
         self.plain = False
         self.all = False
+        self.repo = False
         self.limit = ""
         self.json = False
         self.tsv = False

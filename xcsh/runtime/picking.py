@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from xcsh.catalog import targets
 from xcsh.catalog.handoff import program_for
-from xcsh.catalog.scopes import Project
+from xcsh.catalog.scopes import Project, Scope
 from xcsh.catalog.stores import Stores
 from xcsh.config import Settings
 from xcsh.errors import XcshError, describe
@@ -60,17 +60,19 @@ class Picking:
             raise lookup.ambiguous(self._stores, target, rows)
         return self.from_list(only=rows)
 
-    def from_list(self, *, everywhere: bool = False, only: list[Row] | None = None) -> Choice:
+    def from_list(self, scope: Scope | None = None, *, only: list[Row] | None = None) -> Choice:
         # The cache and the search take 15 ms to load, which a path or a whole id is spared.
         from xcsh.catalog.sessions import Catalog
         from xcsh.runtime.finder import Finder
         from xcsh.runtime.row_actions import RowActions
 
-        finder = Finder(Catalog(self._stores), self._project, everywhere=everywhere, only=only)
+        finder = Finder(Catalog(self._stores), self._project, scope=scope, only=only)
         try:
             finder.begin()
+            if not finder.total and self._host.can_ask:
+                finder.turn_to_repository()
             if not finder.total and not self._live:
-                raise XcshError(finder.catalog.none_found())
+                raise XcshError(finder.catalog.none_found(self._project))
             if not self._host.can_ask:
                 raise XcshError(
                     "The picker needs a terminal; without one, take an id from xcsh list, as in --resume ID."

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from xcsh.catalog.hits import Hit
-from xcsh.catalog.scopes import EVERYWHERE
+from xcsh.catalog.scopes import EVERYWHERE, name_of
 from xcsh.keys import Keymap, label
 from xcsh.runtime import status
 from xcsh.runtime.live import LiveSession
@@ -61,9 +61,7 @@ class PickerLayout(NamedTuple):
 
 
 def picker_heading(rows: RowActions, keymap: Keymap, columns: int) -> Line:
-    finder = rows.finder
-    is_narrowed = finder.scope is not EVERYWHERE or finder.only
-    scope = keymap.hints(scope="all projects" if is_narrowed else "this project")
+    scope = keymap.hints(scope=name_of(rows.finder.next_scope))
     return cells.spread([("bold", rows.heading)], scope, columns - 1)
 
 
@@ -71,7 +69,12 @@ def picker_row(rows: RowActions, hit: Hit, columns: int, *, selected: bool, with
     row, finder = hit.row, rows.finder
     with_folder = finder.scope is EVERYWHERE
     line = listing.row_line(
-        row, finder.short_ids[row.id], rows.marks(row), columns - 2, with_folder=with_folder
+        row,
+        finder.short_ids[row.id],
+        rows.marks(row),
+        columns - 2,
+        with_folder=with_folder,
+        where=finder.where(row),
     )
     lines = [selectable(line, selected=selected)]
     if with_snippet:

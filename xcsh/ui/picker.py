@@ -107,7 +107,7 @@ class Picker(View):
         elif action == "cancel":
             self.outcome, self.done = "", True
         elif action in ("scope", "undo"):
-            (self._finder.toggle_scope if action == "scope" else self.actions.undo)()
+            (self._finder.step_scope if action == "scope" else self.actions.undo)()
             self._is_seen = False
         elif action in (*LIST_KEYS, *_LEAVING, "rename", "pin", "delete"):
             self._press_on_row(action)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from xcsh import paths
 from xcsh.catalog.hits import Hit
+from xcsh.catalog.scopes import Project
 from xcsh.catalog.snippets import snippet
 from xcsh.sources.registry import AGENTS
 from xcsh.sources.summary import UNCOUNTED, Row
@@ -35,28 +36,46 @@ def welcome_lines(rows: list[Row], cwd: str, how: str) -> list[Line]:
             "Type a prompt to start one, or /resume to look in other projects. /help lists the commands.",
         ]
         return lines + [[("", text)] for text in advice]
+    project = Project(cwd)
+    repository = None if rows[0].cwd in project else project.repository
+    if repository:
+        lines += [[("", "No sessions in this folder yet; these are from the rest of its repository.")], []]
     names = [first_line(row.name, 40) for row in rows]
     column = max(map(cells.width, names))
     agent_column = max(len(row.agent) for row in rows)
     for number, (row, name) in enumerate(zip(rows, names, strict=True), 1):
         line = [("you", f" {number}  "), ("", cells.pad(name, column)), ("note", f"  {age(row.modified):>8}")]
         line.append((agent_style(row.agent), f"  {one_line(row.agent):{agent_column}}"))
+        if repository:
+            line.append(("note", "  " + cells.clip_start(one_line(repository.short_name(row.cwd)), 24)))
         lines.append([*line, ("code", f"  {_UNFINISHED}")] if row.unfinished else line)
     return [*lines, [], [("note", how)]]
 
 
 def row_line(
-    row: Row, short_id: str, marked: list[str], columns: int, *, with_folder: bool, id_first: bool = False
+    row: Row,
+    short_id: str,
+    marked: list[str],
+    columns: int,
+    *,
+    with_folder: bool,
+    id_first: bool = False,
+    where: str = "",
 ) -> Line:
     """The title gets its room first. The other columns share the rest, the most needed first.
 
     `id_first` puts the id before the folder in that order, for a list whose rows are used by typing it.
+    `where` is a folder that sets this row apart from the others, and is shown however narrow the window.
     """
     facts = _facts(row, one_line(short_id), columns, with_folder, id_first)
     tail: Line = [("note", "  " + " ".join(facts))] if facts else []
     if columns >= 50:
         tail.append((agent_style(row.agent), " " + cells.pad(one_line(row.agent), _AGENT_WIDTH)))
     room = min(columns - cells.line_width(tail), _WIDEST_TITLE)
+    if where:
+        folder = "  " + cells.clip_start(one_line(where), max(room // 3, room - cells.width(row.name) - 20))
+        tail.insert(0, ("note", folder))
+        room -= cells.width(folder)
     from_file = [mark for mark, applies in (("fork", row.forked), (_UNFINISHED, row.unfinished)) if applies]
     marks = _marks(marked + from_file, room - min(cells.width(row.name), _TITLE_ROOM))
     return [("", cells.pad(row.name, room - len(marks))), ("code", marks), *tail]
