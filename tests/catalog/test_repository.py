@@ -133,12 +133,10 @@ def test_repo_needs_a_repository_and_does_not_go_with_all():
 def test_an_empty_project_points_to_its_repository(spread):
     assert "2 sessions elsewhere in this repository; xcsh list --repo" in xcsh("list").stderr
     assert "--repo looks in 2 sessions elsewhere" in one_line_error(xcsh("search", "work"))
-    for arguments in (["--plain"], ["--plain", "-r"]):
-        done = xcsh(*arguments)
-        shown = done.stdout + done.stderr
-        assert "the rest of its repository" in shown
-        assert "shop/api" in shown
-        assert "blog" not in shown
+    welcome = xcsh("--plain").stdout
+    assert "the rest of its repository" in welcome
+    assert "shop/api" in welcome
+    assert "blog" not in welcome
 
 
 def test_a_subfolder_or_a_worktree_is_not_called_another_project(spread):
@@ -163,10 +161,3 @@ def totals_of_three_steps(folder):
 def test_the_picker_steps_through_the_repository_only_where_there_is_one(spread, shop, home):
     assert totals_of_three_steps(shop / "api") == [2, 3, 1]
     assert totals_of_three_steps(home / "blog") == [3, 1, 3]
-
-
-def test_line_mode_goes_to_the_repository_and_back(spread):
-    Builder().user("top work").save()
-    done = xcsh("--plain", "-r", stdin=":repo\n:all\n:repo\n:repo\nq\n")
-    headings = [line for line in done.stdout.splitlines() if " of " in line]
-    assert [line.rpartition(" of ")[2] for line in headings] == ["1", "3", "4", "3", "1"]

@@ -29,6 +29,8 @@ def test_list_json_has_the_fixed_fields():
             "unfinished": False,
             "size": path.stat().st_size,
             "model": "one",
+            "tokens": 2,
+            "cost": 0,
             "resume_command": ["omp", "--resume", str(path)],
         }
     ]

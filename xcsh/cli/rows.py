@@ -27,6 +27,8 @@ def as_json(row: Row, stores: Stores, configured: dict[str, list[str]], *, is_pi
         "unfinished": row.unfinished,
         "size": row.size or None,
         "model": row.model or None,
+        "tokens": row.tokens,
+        "cost": row.cost,
         "resume_command": _resume_command(row, stores, configured),
     }
 

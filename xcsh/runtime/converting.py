@@ -105,7 +105,9 @@ def _stored(agent: str, session_id: str) -> Row | None:
 
 
 def _whole_row(stores: Stores, source: Source, path: str) -> Row:
-    return stores.with_given_name(summarise(path, source.skim(path)).row)
+    row = summarise(path, source.skim(path)).row
+    size = next((found.size for found in source.find(id_start=row.id) if found.path == path), 0)
+    return stores.with_given_name(row._replace(size=size))
 
 
 def _left_out(session: Session, context: Context, messages: list[Record], turns: list[Turn]) -> list[str]:
