@@ -15,7 +15,7 @@ _VARIABLES = (
     ("TERM_SESSION_ID", "apple", ""),
     ("WT_SESSION", "wt", ""),
 )
-_UNSTEADY: dict[int, int | None] = dict.fromkeys([0x200D, 0xFE0E, 0xFE0F, *range(0x1F3FB, 0x1F400)])
+_UNSTEADY: dict[int, int | None] = dict.fromkeys([0xAD, 0x200D, 0xFE0E, 0xFE0F, *range(0x1F3FB, 0x1F400)])
 _ASCII_TWINS = str.maketrans("…▸─·•│✓✗−┼▾▌╌×", "~>--*|+x-+v|-x")
 
 
@@ -97,7 +97,7 @@ def screen_switches(rows: int) -> tuple[str, str]:
 
 
 def steady(text: str) -> str:
-    """Terminals disagree on the width of emoji sequences, so they are drawn as their plain parts."""
+    """Terminals disagree on the width of soft hyphens and emoji sequences, so only plain parts are drawn."""
     if text.isascii():
         return text
     return text.translate(_UNSTEADY if has_symbols() else _UNSTEADY | _ASCII_TWINS)

@@ -11,10 +11,10 @@ from xcsh.runtime.browsing import Action
 from xcsh.runtime.host import Place
 from xcsh.session.tree import Session
 from xcsh.text import clean, count, one_line
-from xcsh.view import cells
+from xcsh.view import cells, jumps
 from xcsh.view.blocks import Block, Key
 from xcsh.view.cells import Line
-from xcsh.view.cursor import JUMPS, Cursor, Move
+from xcsh.view.cursor import JUMPS, Cursor, Move, finished
 from xcsh.view.layout import block_lines
 from xcsh.view.reading import Reading
 
@@ -49,7 +49,7 @@ class Reader:
 
     def land(self, place: Place) -> None:
         self.reading.look_for(place.words)
-        if block := self.reading.at_entry(place.entry):
+        if block := jumps.to_entry(self.reading, place.entry):
             self._go_to(block)
         else:
             self.print_end(_PAGE_LINES)
@@ -66,9 +66,9 @@ class Reader:
         if name in ("find", "next_match", "previous_match") and not (action.text or self.reading.words):
             return Move(notice="Give the text: /find TEXT")
         if name == "find":
-            return cursor.find(action.text)
+            return finished(cursor.find(action.text))
         if name in JUMPS:
-            return cursor.jump(name)
+            return finished(cursor.jump(name))
         if name == "expand_one":
             return cursor.expand()
         if name == "copy":

@@ -29,7 +29,8 @@ def rule(text: str, columns: int) -> Line:
 def session_status(live: LiveSession, keymap: Keymap, columns: int) -> Line:
     settings = f" · {status.settings(live)}"
     name = cells.clip(status.name(live), max(columns - cells.width(settings), 12))
-    return cells.spread([("bold", name), ("note", settings)], keymap.hints(help="keys"), columns - 1)
+    line = cells.clip_line([("bold", name), ("note", settings)], columns - 1)
+    return cells.spread(line, keymap.hints(help="keys"), columns - 1)
 
 
 def pending(live: LiveSession) -> list[Line]:
@@ -108,7 +109,7 @@ def picker_footer(rows: RowActions, keymap: Keymap, columns: int) -> Line:
     """The hints that are least needed go first where there is no room."""
     finder = rows.finder
     if finder.notice:
-        return [("bold", one_line(finder.notice))]
+        return [("bold", cells.clip(one_line(finder.notice), columns - 1))]
     meanings = rows.meanings(finder.selected.row) if finder.selected else {}
     optional = [action for action in ("read", "rename", "delete") if rows.allows(action)]
     while True:
@@ -116,7 +117,7 @@ def picker_footer(rows: RowActions, keymap: Keymap, columns: int) -> Line:
             **meanings, **{action: action for action in optional}, help="keys", cancel="cancel"
         )
         if len(hints) < columns or not optional:
-            return [("note", hints)]
+            return [("note", cells.clip(hints, columns - 1))]
         optional.pop()
 
 

@@ -12,8 +12,8 @@ from xcsh.session.prompts import typed
 from xcsh.sources.summary import Row
 from xcsh.ui import bars
 from xcsh.ui.approval import Approval
+from xcsh.ui.pastes import Blind
 from xcsh.ui.reader import Outside, Reader
-from xcsh.ui.screen import Blind
 from xcsh.ui.widgets import Field, View, stacked
 from xcsh.view import cells
 from xcsh.view.cells import Line
@@ -76,19 +76,20 @@ class Chat(View):
         question = turn.awaiting if turn else None
         if question is not (self._approval and self._approval.question):
             self._approval = Approval(question) if question else None
-        is_streaming = bool(turn and turn.reply)
-        if is_streaming and self._is_stale and now < self._next_refresh:
-            return self._next_refresh - now
-        if self._is_stale:
-            self._own.reading.stream(list(turn.reply.blocks) if turn and turn.reply else None)
+        reply = turn.reply if turn else None
+        was_searching = self.reader.is_searching
+        waits = [self.reader.search_on(), _CLOCK_SECONDS if turn and turn.command else None]
+        if self._is_stale and reply and now < self._next_refresh:
+            waits.append(self._next_refresh - now)
+        elif self._is_stale:
+            self._own.reading.stream(list(reply.blocks) if reply else None)
             self._own.refresh()
+            self._is_stale = False
             # A long reply takes longer to cut up, and must still leave most of the time to the keys.
-            self._is_stale, self._next_refresh = (
-                False,
-                now + max(_FRAME_SECONDS, 8 * (time.monotonic() - now)),
-            )
-        self.changed()
-        return _CLOCK_SECONDS if turn and turn.command else None
+            self._next_refresh = now + max(_FRAME_SECONDS, 8 * (time.monotonic() - now))
+        if not self._is_stale or was_searching:
+            self.changed()
+        return min((wait for wait in waits if wait is not None), default=None)
 
     # Keys
 
@@ -104,7 +105,7 @@ class Chat(View):
         was_leaving, self._is_leaving = self._is_leaving, False
         if action != "complete":
             self._offers = []
-        if self.reader.finding:
+        if self.reader.finding or (self.reader.is_searching and action in ("cancel", "interrupt")):
             self.reader.press(key, action)
         elif action == "interrupt":
             self._interrupt(was_leaving)
@@ -200,41 +201,44 @@ class Chat(View):
     def arranged(self, columns: int, rows: int) -> Any:
         field = self.reader.finding or self.editor
         field_rows = field.height(columns, rows // 3)
-        if rows <= 4:
-            return stacked(self.reader, (1, field)) if rows > 1 else field
-        below = self._offer_lines(rows // 4) or [
+        foot = self._offer_lines(rows // 4) or [
             bars.session_status(self._runtime.live, self._keymap, columns)
         ]
         above = self._above_editor(columns)[: rows // 4 + bool(self._approval)]
-        room = rows - 1 - len(above) - field_rows - len(below)
-        approval_rows = self._approval.fit(columns, room) if self._approval and room > 0 else 0
-        body: list[Any] = [self.reader] if room > approval_rows else []
-        if self._approval and approval_rows:
-            body.append((approval_rows, self._approval.page) if body else self._approval.page)
-        if not body:
-            return field
-        return stacked(*body, [bars.rule(self._state(), columns)], above, (field_rows, field), below)
+        room = rows - 1 - len(above) - field_rows - len(foot)
+        if rows <= 4 or room < 1:
+            return self._cramped(field, columns, rows)
+        body: list[Any] = [self.reader]
+        if self._approval and (height := self._approval.fit(columns, room)):
+            body = [self.reader, (height, self._approval.page)] if height < room else [self._approval.page]
+        return stacked(*body, [bars.rule(self._state(), columns)], above, (field_rows, field), foot)
+
+    def _cramped(self, field: Field, columns: int, rows: int) -> Any:
+        """Even here, nothing is to be allowed unseen."""
+        if self._approval and rows > 2 and self._approval.fit(columns, rows - 2):
+            state = self._state() if self._approval.is_cut else self._approval.question.text
+            return stacked(self._approval.page, [bars.rule(state, columns)], (1, field))
+        return stacked(self.reader, (1, field)) if rows > 1 else field
 
     def _above_editor(self, columns: int) -> list[Line]:
         live = self._runtime.live
         lines = text_lines(self._approval.question.text, "bold", columns) if self._approval else []
-        if (
-            self.unseen
-            and not self.reader.follows
-            and not (self.reader is self._own and self.reader.shows_the_end)
-        ):
+        if self.unseen and not self._shows_its_own_end():
             lines += (line for style, text in self.unseen for line in text_lines(text, style, columns))
         lines += bars.pending(live)
         if live.turn and live.turn.command:
             lines += running(live.turn.command, columns)
         return lines
 
+    def _shows_its_own_end(self) -> bool:
+        return self.reader is self._own and self.reader.shows_the_end
+
     def _state(self) -> str:
         turn, reader, hints = self._runtime.live.turn, self.reader, self._keymap.hints
         if self._is_leaving:
             return hints(interrupt="again leaves")
-        if self._approval and (unseen := self._approval.out_of_view()):
-            return f"{unseen}   {hints(page_down='shows more')}"
+        if self._approval and self._approval.is_cut:
+            return self._approval.out_of_view(self._keymap)
         parts = [f"{turn.activity}   {hints(cancel='stops')}"] if turn else []
         if reader is not self._own:
             parts.append("another branch")

@@ -13,7 +13,8 @@ import urwid
 
 from xcsh import clipboard, terminal
 from xcsh.runtime.inbox import Inbox
-from xcsh.ui.screen import Blind, Screen, could_be_a_paste
+from xcsh.ui import pastes
+from xcsh.ui.screen import Screen
 from xcsh.ui.tty import Tty
 from xcsh.ui.widgets import View
 
@@ -28,6 +29,7 @@ class Display:
         self._screen = Screen(tty)
         self._view = View()
         self._keys: deque[Any] = deque()
+        self._unmarked = pastes.UnmarkedPastes()
         self._alarm: object = None
         # A terminal without an alternate screen would print the codes for the mouse too.
         self._loop = urwid.MainLoop(
@@ -58,16 +60,21 @@ class Display:
 
     def _queue(self, keys: list[Any], _raw: list[int]) -> list[Any]:
         if keys:
-            self._keys += self._screen.with_unmarked_paste(keys)
+            self._keys += keys if terminal.marks_pastes() else self._unmarked.gathered(keys)
             self._step_in(0)
         return []
 
     def _queue_blind(self, typed: bytes) -> None:
         """Before the first frame the terminal marked no paste, and nobody saw what a key would do."""
+        if len(typed) > pastes.MORE_THAN_TYPED:  # the terminal holds only 4 kB, and the rest follows
+            while more := self._tty.waiting_input(pastes.PAUSE_IN_LONG_PASTE):
+                typed += more
         keys: list[Any] = []
         self._screen.parse_input(None, lambda found, _: keys.extend(found), list(typed), wait_for_more=False)
-        is_risky = could_be_a_paste(keys) or keys[:1] == ["!"]
-        self._keys += [Blind(key) if is_risky and type(key) is str else key for key in keys]
+        is_risky = pastes.could_be_a_paste(keys)
+        if is_risky and len(keys) > pastes.MORE_THAN_TYPED:
+            keys = self._unmarked.gathered(keys)
+        self._keys += [pastes.Blind(key) if is_risky and type(key) is str else key for key in keys]
 
     def _serve_inbox(self) -> None:
         self._inbox.drain()

@@ -16,7 +16,7 @@ from xcsh.session.tree import Session
 from xcsh.sources.summary import Row
 from xcsh.ui import first_frame
 from xcsh.ui.tty import Frame, Tty
-from xcsh.view import cells, listing
+from xcsh.view import cells, jumps, listing
 from xcsh.view.cells import Line
 from xcsh.view.reading import Reading
 
@@ -223,7 +223,7 @@ class ScreenHost(FrontEnd):
 
 def _go_to(reader: Reader, place: Place) -> None:
     reader.reading.look_for(place.words)
-    if block := reader.reading.at_entry(place.entry):
+    if block := jumps.to_entry(reader.reading, place.entry):
         reader.go_to(block)
     else:
         reader.refresh()

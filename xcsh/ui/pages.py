@@ -56,6 +56,10 @@ class ReadingPage(View):
         elif action in ("accept", "cancel"):
             self.goes_on, self.done = action == "accept", True
 
+    def work(self) -> float | None:
+        self.changed()
+        return self._reader.search_on()
+
     def arranged(self, columns: int, rows: int) -> Any:
         reader, hints = self._reader, self._keymap.hints
         if self._help and rows > 1:

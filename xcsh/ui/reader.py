@@ -1,5 +1,6 @@
 """The transcript, and the keys for moving through it. The live session and the read-only screen share it."""
 
+import time
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import islice
@@ -9,11 +10,12 @@ import urwid
 
 from xcsh.ui.widgets import LIST_KEYS, Field, Lines, Rows
 from xcsh.view.blocks import Block
-from xcsh.view.cursor import JUMPS, Cursor, Move
+from xcsh.view.cursor import JUMPS, Cursor, Move, Underway, finished
 from xcsh.view.layout import block_lines
 from xcsh.view.reading import Reading
 
 _BLOCKS_AT_ONCE = 8
+_SLICE_SECONDS = 0.008
 
 
 class Outside(NamedTuple):
@@ -32,6 +34,7 @@ class Reader(Rows):
         self.follows = True
         self.notice = ""
         self.finding: Field | None = None
+        self._underway: Underway | None = None  # a jump that has not yet arrived
         self._to_bring_in_view = self._is_paging = False
         self._widget = lru_cache(200)(self._block_widget)
         self.refresh()
@@ -44,7 +47,8 @@ class Reader(Rows):
     @property
     def position(self) -> str:
         block = self.block
-        return "{}/{}".format(*self.reading.position(block)) if block else ""
+        number, total = self.reading.position(block) if block else (0, 0)
+        return f"{max(number, 1)}/{total}" if total else ""
 
     @property
     def shows_the_end(self) -> bool:
@@ -90,7 +94,7 @@ class Reader(Rows):
         self._load_at(block)
 
     def follow(self) -> None:
-        self.follows = True
+        self.follows, self.notice, self._underway = True, "", None
         self.refresh()
 
     def render(self, size: Any, focus: bool = False) -> Any:
@@ -117,6 +121,11 @@ class Reader(Rows):
 
     def press(self, key: str, action: str) -> bool:
         """Whether the key was the reader's."""
+        if self._underway and action in ("cancel", "interrupt"):
+            self._underway, self.notice = None, ""
+            return True
+        if self._underway and action:  # a key typed ahead is meant for the place that is being looked for
+            self._make(finished(self._underway))
         self.notice = ""
         if self.finding:
             self._press_finding(self.finding, key, action)
@@ -156,7 +165,7 @@ class Reader(Rows):
         return Cursor(self.reading, None if self.follows else self.block, self.size[1])
 
     def _make(self, move: Move) -> None:
-        self.notice = move.notice
+        self.notice, self._underway = move.notice, None
         if move.to:
             self.go_to(move.to)
 
@@ -164,11 +173,27 @@ class Reader(Rows):
         if action.endswith("match") and not self.reading.words:
             self.finding = Field("Find: ")
         else:
-            self._make(self._cursor.jump(action))
+            self._underway = self._cursor.jump(action)
+
+    @property
+    def is_searching(self) -> bool:
+        return self._underway is not None
+
+    def search_on(self, seconds: float = _SLICE_SECONDS) -> float | None:
+        """Carry a jump further. Returns what `View.work` does."""
+        deadline = time.monotonic() + seconds
+        for move in self._underway or ():
+            if move is not None:
+                self._make(move)
+                break
+            if time.monotonic() > deadline:
+                self.notice = "Searching…"
+                return 0
+        return None
 
     def find(self, text: str) -> None:
         if text.strip() or self.reading.words:
-            self._make(self._cursor.find(text))
+            self._underway = self._cursor.find(text)
         else:
             self.finding = Field("Find: ")
 

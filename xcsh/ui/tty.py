@@ -51,8 +51,8 @@ class Tty:
         column, row = frame.cursor
         return f"{painted}\x1b[{row + 1};{column + 1}H"
 
-    def waiting_input(self) -> bytes:
-        return os.read(self.fd, 1 << 16) if select.select([self.fd], [], [], 0)[0] else b""
+    def waiting_input(self, seconds: float = 0) -> bytes:
+        return os.read(self.fd, 1 << 16) if select.select([self.fd], [], [], seconds)[0] else b""
 
     def write(self, text: str) -> None:
         with open(self.fd, "w", encoding=terminal.encoding(), errors="replace", closefd=False) as output:

@@ -7,7 +7,7 @@ import urwid
 from urwid.command_map import Command
 
 from xcsh.text import clean, one_line
-from xcsh.ui.screen import Paste
+from xcsh.ui.pastes import Paste
 from xcsh.ui.tty import fitted
 from xcsh.view.cells import Line
 
@@ -112,9 +112,8 @@ class Rows(urwid.ListBox[int]):
         """Of the row in focus from the top; negative if its start is above that."""
         if self.focus is None:
             return 0
-        self.calculate_visible(self.size, True)  # a pending move is made only now
-        below, hidden = self.get_focus_offset_inset(self.size)
-        return int(below - hidden)
+        middle, _, _ = self.calculate_visible(self.size, True)
+        return middle.offset if middle else 0
 
     def place_focus(self, offset: int) -> None:
         if self.focus is not None:

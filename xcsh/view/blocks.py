@@ -11,10 +11,10 @@ from typing import NamedTuple
 from xcsh.fields import Record, string, text_of
 from xcsh.session.edits import edits_of
 from xcsh.text import clean, count, first_line
-from xcsh.view import diffs, markdown
+from xcsh.view import diffs
 from xcsh.view.parts import main_argument, parts_of, speaker_of
+from xcsh.view.pieces import markdown_pieces, pieces_of
 
-_PIECE_LINES, _PIECE_SIZE = 30, 2400
 _OUTPUT_LINES_SHOWN = 6
 _SMALLEST_GROUP = 3
 _WHOLE_IN_SUMMARY = 60  # characters of a call that fit its one line in any usual window
@@ -90,7 +90,7 @@ class Unit:
         """What copying the block gives: all of its code block, call, output or message, as it is stored."""
         part = self._parts[block.key.part]
         if block.kind == "fenced":
-            return list(_markdown_pieces(part.text))[block.key.piece].code or ""
+            return list(markdown_pieces(part.text))[block.key.piece].code or ""
         if part.call and block.kind == "summary" and not block.is_edit:
             return main_argument(part.call) or part.text
         if part.call and (edits := edits_of(part.call, part.result.message if part.result else None)):
@@ -118,7 +118,7 @@ class Unit:
     def _blocks_of(self, part: _Part, is_open: Callable[[Key], bool]) -> Iterator[Block]:
         fold = Key(self._number, part.number)
         if part.kind == "markdown":
-            for number, piece in enumerate(_markdown_pieces(part.text)):
+            for number, piece in enumerate(markdown_pieces(part.text)):
                 kind = "prose" if piece.code is None else "fenced"
                 yield Block(fold._replace(piece=number), kind, piece.text, part.spoken.entry)
         elif part.call:
@@ -134,7 +134,7 @@ class Unit:
             yield from _long_output(part, fold, is_open(fold))
         else:
             style = part.kind if part.kind in ("code", "error", "note") else ""
-            for number, text in enumerate(_pieces(part.text)):
+            for number, text in enumerate(pieces_of(part.text)):
                 yield Block(fold._replace(piece=number), style, text, part.spoken.entry)
 
 
@@ -166,7 +166,7 @@ def _failure(result: Spoken, fold: Key) -> Block:
 
 def _inside(fold: Key, details: list[tuple[str, str, str]]) -> Iterator[Block]:
     """Each detail is a kind, a text and its entry."""
-    pieces = ((kind, piece, entry) for kind, text, entry in details for piece in _pieces(text))
+    pieces = ((kind, piece, entry) for kind, text, entry in details for piece in pieces_of(text))
     for number, (kind, text, entry) in enumerate(pieces, 1):
         yield Block(fold._replace(piece=number), kind, text, entry, opens=fold, inside=(fold,))
 
@@ -177,8 +177,8 @@ def _long_output(part: _Part, fold: Key, is_open: bool) -> Iterator[Block]:
     hidden = count(start.count("\n") + 1, "earlier line")
     summary = (("note", f"{_marker(is_open)} {hidden}"),)
     yield Block(fold, "summary", "", part.spoken.entry, summary=summary, opens=fold)
-    earlier = list(_pieces(start))
-    for number, text in enumerate([*earlier, *_pieces("\n".join(end))], 1):
+    earlier = list(pieces_of(start))
+    for number, text in enumerate([*earlier, *pieces_of("\n".join(end))], 1):
         inside = (fold,) if number <= len(earlier) else ()
         if is_open or not inside:
             yield Block(fold._replace(piece=number), "", text, part.spoken.entry, opens=fold, inside=inside)
@@ -212,59 +212,3 @@ def _parts(messages: list[Spoken]) -> list[_Part]:
                     unanswered[part.call["id"]] = len(parts)
                 parts.append(_Part(len(parts), part.kind, part.text, spoken, part.call))
     return parts
-
-
-def _pieces(text: str) -> Iterator[str]:
-    text = text.strip("\n").rstrip()
-    start = 0
-    while start < len(text):
-        lines = text[start : start + _PIECE_SIZE].split("\n", _PIECE_LINES)
-        is_the_rest = start + _PIECE_SIZE >= len(text) and len(lines) <= _PIECE_LINES
-        if is_the_rest or len(lines) > 1:
-            piece = "\n".join(lines if is_the_rest else lines[:-1])
-            start += len(piece) + 1
-        else:  # one long line
-            piece = lines[0][: lines[0].rfind(" ") + 1] or lines[0]
-            start += len(piece)
-        yield piece
-
-
-class _MarkdownPiece(NamedTuple):
-    text: str
-    code: str | None = None  # all of the code block that it is a piece of, without the fences
-
-
-def _markdown_pieces(text: str) -> Iterator[_MarkdownPiece]:
-    text = text.strip("\n").rstrip()
-    if "```" not in text and "~~~" not in text:
-        yield from map(_MarkdownPiece, _pieces(text))
-        return
-    run: list[str] = []
-    fence = ""
-    for line in text.split("\n"):
-        before, fence = fence, markdown.fence_after(line, fence)
-        if fence and not before:
-            yield from _prose(run)
-            run = []
-        run.append(line)
-        if before and not fence:
-            yield from _fenced(run, run[1:-1])
-            run = []
-    yield from _fenced(run, run[1:]) if fence else _prose(run)
-
-
-def _prose(lines: list[str]) -> Iterator[_MarkdownPiece]:
-    """The blank lines beside a code block are kept."""
-    pieces = list(_pieces("\n".join(lines)))
-    if pieces and not lines[0].strip():
-        pieces[0] = "\n" + pieces[0]
-    if lines and not lines[-1].strip():
-        pieces[-1:] = [f"{pieces[-1]}\n" if pieces else ""]
-    return map(_MarkdownPiece, pieces)
-
-
-def _fenced(lines: list[str], body: list[str]) -> Iterator[_MarkdownPiece]:
-    """A block in a list is indented with it, which is no part of the code."""
-    indent = lines[0][: len(lines[0]) - len(lines[0].lstrip())]
-    code = "".join(line.removeprefix(indent) + "\n" for line in body)
-    return (_MarkdownPiece(piece, code) for piece in _pieces("\n".join(lines)))

@@ -1,20 +1,27 @@
 """The moves through a transcript, the same for the screen's keys and for the commands."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from xcsh.text import fold
+from xcsh.view import jumps
 from xcsh.view.blocks import Block, Key
 from xcsh.view.reading import Reading
 
+
+class _Jump(NamedTuple):
+    search: Callable[[Reading, Key, int], jumps.Search]
+    step: int
+    target: str
+
+
 JUMPS = {
-    "next_match": (Reading.match, 1, "match"),
-    "previous_match": (Reading.match, -1, "match"),
-    "next_prompt": (Reading.prompt, 1, "later prompt"),
-    "previous_prompt": (Reading.prompt, -1, "earlier prompt"),
-    "next_code": (Reading.code_or_edit, 1, "later code block or edit"),
-    "previous_code": (Reading.code_or_edit, -1, "earlier code block or edit"),
+    "next_match": _Jump(jumps.to_match, 1, "match"),
+    "previous_match": _Jump(jumps.to_match, -1, "match"),
+    "next_prompt": _Jump(jumps.to_prompt, 1, "later prompt"),
+    "previous_prompt": _Jump(jumps.to_prompt, -1, "earlier prompt"),
+    "next_code": _Jump(jumps.to_code_or_edit, 1, "later code block or edit"),
+    "previous_code": _Jump(jumps.to_code_or_edit, -1, "earlier code block or edit"),
 }
 
 
@@ -23,25 +30,34 @@ class Move(NamedTuple):
     notice: str = ""
 
 
+Underway = Iterator[Move | None]  # None wherever the search can pause, until it gives the move
+
+
+def finished(underway: Underway) -> Move:
+    return next(move for move in underway if move is not None)
+
+
 class Cursor:
     """A reader's place: the `marked` block, or with none the end, of which `in_view` blocks can be seen."""
 
     def __init__(self, reading: Reading, marked: Block | None, in_view: int) -> None:
         self._reading, self._marked, self._in_view = reading, marked, in_view
 
-    def jump(self, action: str) -> Move:
-        find, step, what = JUMPS[action]
+    def jump(self, action: str) -> Underway:
+        search, step, target = JUMPS[action]
         start = self._marked.key if self._marked else Key(len(self._reading), 0)
-        found = find(self._reading, start, step)
-        if not found:
-            return Move(notice=f"No {what}.")
-        if found.key == start:
-            return Move(found, "The only match.")
-        return Move(found, "Again from the other end." if (found.key > start) != (step > 0) else "")
+        for found in search(self._reading, start, step):
+            if found is None:
+                yield None
+            elif found.key == start:
+                yield Move(found, "The only match.")
+            else:
+                yield Move(found, "Again from the other end." if (found.key > start) != (step > 0) else "")
+        yield Move(notice=f"No {target}.")
 
-    def find(self, text: str) -> Move:
+    def find(self, text: str) -> Underway:
         """With no text, what was last looked for. From the end it looks back."""
-        if phrase := " ".join(fold(text).split()):
+        if phrase := jumps.as_phrase(text):
             self._reading.look_for([phrase])
         return self.jump("next_match" if self._marked else "previous_match")
 

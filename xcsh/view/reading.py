@@ -1,7 +1,6 @@
 """A whole branch as a reader moves through it. Only the messages that are reached are decoded."""
 
 from bisect import bisect_right
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -9,8 +8,6 @@ from typing import NamedTuple
 from xcsh.fields import Record
 from xcsh.session.context import Context, is_stub, stands_for_clear
 from xcsh.session.tree import Entry, Session
-from xcsh.sources.jsonl import line_test
-from xcsh.text import fold
 from xcsh.view.blocks import Block, Key, Spoken, Unit
 from xcsh.view.cells import Line
 from xcsh.view.layout import block_lines
@@ -26,7 +23,10 @@ class Notice(NamedTuple):
 
 
 class Reading:
-    """`entries` are those to show. What happens later is added after them."""
+    """`entries` are those to show. What happens later is added after them.
+
+    It is a row of numbered units: a prompt, a reply with its calls, or a notice. Each is cut into blocks.
+    """
 
     def __init__(self, context: Context, entries: list[Entry]) -> None:
         self._context, self._entries = context, entries
@@ -35,7 +35,7 @@ class Reading:
         self._is_streaming = False
         self._made: dict[int, tuple[Unit | None, list[Block]]] = {}
         self._toggled: set[Key] = set()
-        self._ruled_out: set[int] = set()  # the units that hold none of the words
+        self.ruled_out: set[int] = set()  # the units that hold none of the words
         self.expanded = False
         self.words: tuple[str, ...] = ()  # folded; what is looked for
 
@@ -86,8 +86,8 @@ class Reading:
             self._added.append([Spoken({"role": "assistant", "content": content})])
 
     def _insert(self, unit: list[Spoken] | Notice) -> None:
-        self._made.pop(len(self) - 1, None)
-        self._added.insert(len(self._added) - self._is_streaming, unit)
+        self._made.pop(len(self) - 1, None)  # a reply in progress stays last, so its number changes
+        self._added.insert(-1 if self._is_streaming else len(self._added), unit)
 
     def toggle(self, block: Block) -> None:
         if block.opens:
@@ -121,7 +121,7 @@ class Reading:
             ]
         if isinstance(content, Notice):
             return None, [Block(Key(number, 0), f"notice {content.style}", content.text)]
-        unit = Unit(number, content, continues=self._role(number) == self._role(number - 1) == "assistant")
+        unit = Unit(number, content, continues=self.role(number) == self.role(number - 1) == "assistant")
         blocks = unit.blocks(is_open)
         first = self._entries[self._starts[number]] if number < len(self._starts) else None
         if first and (cut := _what_was_cut(first)):
@@ -131,16 +131,16 @@ class Reading:
     def _content(self, number: int) -> list[Spoken] | Notice:
         if number >= len(self._starts):
             return self._added[number - len(self._starts)]
-        entries = self._entries_of(number)
+        entries = self.entries_of(number)
         return [
             Spoken(message, entry.id) for entry in entries for message in self._context.messages_of(entry)
         ]
 
-    def _entries_of(self, number: int) -> list[Entry]:
+    def entries_of(self, number: int) -> list[Entry]:
         end = self._starts[number + 1] if number + 1 < len(self._starts) else len(self._entries)
         return self._entries[self._starts[number] : end]
 
-    def _role(self, number: int) -> str:
+    def role(self, number: int) -> str:
         if 0 <= number < len(self._starts):
             return self._entries[self._starts[number]].role
         content = self._added[number - len(self._starts)] if number >= 0 else None
@@ -148,10 +148,10 @@ class Reading:
 
     def walk(self, start: Key | None, step: int) -> Iterator[Block]:
         """The blocks after `start`, or with a step of -1 before it. None stands for the other end."""
-        for number in self._units_from(start, step):
-            yield from _beyond(self.blocks(number), start, step)
+        for number in self.units_from(start, step):
+            yield from beyond(self.blocks(number), start, step)
 
-    def _units_from(self, start: Key | None, step: int) -> range:
+    def units_from(self, start: Key | None, step: int) -> range:
         if step > 0:
             return range(start.unit if start else 0, len(self))
         return range(min(start.unit if start else len(self), len(self) - 1), -1, -1)
@@ -187,95 +187,31 @@ class Reading:
         if block.key.unit >= len(self._starts):
             later = self._added[block.key.unit - len(self._starts) + 1 :]
             return total - sum(len(unit) for unit in later if isinstance(unit, list)), total
-        ids = [entry.id for entry in self._entries_of(block.key.unit)]
+        ids = [entry.id for entry in self.entries_of(block.key.unit)]
         return self._starts[block.key.unit] + 1 + (ids.index(block.entry) if block.entry in ids else 0), total
 
-    # Finding a place in it
-
-    def prompt(self, start: Key | None, step: int) -> Block | None:
-        prompts = (number for number in self._units_from(start, step) if self._role(number) == "user")
-        firsts = (block for number in prompts for block in _beyond(self.blocks(number)[:1], start, step))
-        return next(firsts, None)
-
-    def code_or_edit(self, start: Key | None, step: int) -> Block | None:
-        marks = (b"```", b"~~~", b'"edit"', b'"write"')
-        for number in self._units_from(start, step):
-            replies = (
-                [e for e in self._entries_of(number) if e.role == "assistant"]
-                if number < len(self._starts)
-                else None
-            )
-            if replies is None or any(mark in reply.line for reply in replies for mark in marks):
-                for block in _beyond(self.blocks(number), start, step):
-                    if block.is_edit or (
-                        block.kind == "fenced" and block.text.lstrip().startswith(("```", "~~~"))
-                    ):
-                        return block
-        return None
+    # For those who look for a place in it
 
     def look_for(self, words: Sequence[str]) -> None:
-        self.words, self._ruled_out = tuple(words), set()
+        self.words, self.ruled_out = tuple(words), set()
+
+    def unit_of(self, entry_id: str) -> int | None:
+        at = self._positions.get(entry_id)
+        return None if at is None else bisect_right(self._starts, at) - 1
 
     def holds(self, entry_id: str) -> bool:
         return entry_id in self._positions
 
-    def at_entry(self, entry_id: str) -> Block | None:
-        """The entry's block that holds most of the words, unfolded if need be."""
-        if (at := self._positions.get(entry_id)) is None:
-            return None
-        own = [
-            block for block in self._unfolded(bisect_right(self._starts, at) - 1) if block.entry == entry_id
-        ]
-        best = max(
-            own, key=lambda block: sum(map(_folded(block.text).__contains__, self.words)), default=None
-        )
-        return best and self._revealed(best)
+    def is_stored(self, number: int) -> bool:
+        """Whether the unit has `entries_of` it, rather than having been added later."""
+        return number < len(self._starts)
 
-    def match(self, start: Key | None, step: int) -> Block | None:
-        """The next block with any of the words, in a message with all if there is one. It wraps around."""
-        for needs in (all, any)[: len(self.words)]:
-            for origin in (start, None):
-                for block in self._matches(origin, step, needs):
-                    return self._revealed(block)
-        return None
-
-    def _matches(
-        self, start: Key | None, step: int, needs: Callable[[Iterator[bool]], bool]
-    ) -> Iterator[Block]:
-        tests = [line_test([word]) for word in self.words]
-        for number in self._units_from(start, step):
-            if number in self._ruled_out:
-                continue
-            if number < len(self._starts):
-                lines = [entry.line for entry in self._entries_of(number)]
-                may_hold = [any(map(test, lines)) for test in tests]
-                if not any(may_hold):
-                    self._ruled_out.add(number)
-                if not needs(iter(may_hold)):
-                    continue
-            yield from _beyond(self._holding(number, needs), start, step)
-
-    def _holding(self, number: int, needs: Callable[[Iterator[bool]], bool]) -> list[Block]:
-        held = [
-            (block, {word for word in self.words if word in _folded(block.text)})
-            for block in self._unfolded(number)
-        ]
-        by_entry: defaultdict[str, set[str]] = defaultdict(set)
-        for block, words in held:
-            by_entry[block.entry] |= words
-        if not any(by_entry.values()) and number < len(self._starts):
-            self._ruled_out.add(number)
-        return [
-            block
-            for block, words in held
-            if words and needs(word in by_entry[block.entry] for word in self.words)
-        ]
-
-    def _unfolded(self, number: int) -> list[Block]:
+    def unfolded(self, number: int) -> list[Block]:
         unit, _ = self._unit(number)
         return unit.blocks(lambda fold: True) if unit else []
 
-    def _revealed(self, block: Block) -> Block | None:
+    def revealed(self, block: Block) -> Block | None:
+        """The block, after opening the folds that hide it."""
         for key in block.inside:
             if not self._is_open(key):
                 self.toggle(block._replace(opens=key))
@@ -286,11 +222,8 @@ class Reading:
         return {entry.id: position for position, entry in enumerate(self._entries)}
 
 
-def _folded(text: str) -> str:
-    return " ".join(fold(text).split())
-
-
-def _beyond(blocks: list[Block], start: Key | None, step: int) -> list[Block]:
+def beyond(blocks: list[Block], start: Key | None, step: int) -> list[Block]:
+    """Those after `start`, or with a step of -1 those before it, the nearest first."""
     return [
         block
         for block in blocks[::step]
