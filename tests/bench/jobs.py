@@ -4,7 +4,7 @@ import shlex
 from collections import namedtuple
 from pathlib import Path
 
-from .measures import command, entered, keystrokes, loaded, ready, scrolling, streaming, visible
+from .measures import command, entered, jumping, keystrokes, loaded, ready, scrolling, streaming, visible
 from .server import FIRST
 
 
@@ -76,6 +76,19 @@ def on_both_sizes(name, measure, line, *args, rows=()):
     ]
 
 
+TOP, FIND = "\x1b<", "\x1bs"
+JUMPS = {  # the keys before, the key that is timed, and what it must show
+    "keystroke": ("", "x", "x"),
+    "prompt": ("", "\x1b{", "▌"),
+    "code": ("", "\x1b(", "▌"),
+    "top": ("", TOP, "▌"),
+    "bottom": (TOP, "\x1b>", "{big[marker]}"),
+    "expand one": ("", "\x1bt", "▾"),
+    "expand all": ("", "\x0f", ""),
+    "near match": (FIND + "{common}", "\r", "▌"),
+    "far match": (TOP + FIND + "{big[marker]}", "\r", "{big[marker]}"),
+    "no match": (FIND + "qqqzzz", "\r", "No match"),
+}
 PI_BIG = Trial(ready, "pi --session {big[path]}", "{big[marker]}")
 JOBS = [
     *with_and_without_cache("Welcome takes keys", ""),
@@ -139,6 +152,10 @@ JOBS = [
     *on_both_sizes("rename", command, "xcsh rename {SESSION[id]} renamed"),
     *on_both_sizes("/tree", entered, "xcsh --resume {SESSION[path]}", "/tree", "Tree"),
     *on_both_sizes("Page up", scrolling, "xcsh --resume {SESSION[path]}", rows=(Row(), WORST)),
+    *(
+        Job(f"Reader: {name}", Trial(jumping, BIG, *keys), Row(limit=16), Row(unit="ms, done"))
+        for name, keys in JUMPS.items()
+    ),
     *on_both_sizes("Line mode", visible, "xcsh --plain --resume {SESSION[path]}", "{SESSION[marker]}"),
     *on_both_sizes(
         "First prompt", entered, "xcsh --resume {SESSION[path]}", "go on", FIRST, rows=(Row(), MEMORY)

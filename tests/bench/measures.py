@@ -106,6 +106,18 @@ def scrolling(rig, line):
     return spread(times)
 
 
+def jumping(rig, line, before, key, expected=""):
+    """One key in the transcript, after those `before`: until it is answered, and until it is done."""
+    with rig.terminal(line) as terminal:
+        idle(terminal)
+        terminal.send(rig.fill(before))
+        terminal.settle()
+        terminal.send(key)
+        answered, done = terminal.next_output(), terminal.settle()
+        terminal.until(rig.fill(expected))
+    return {"ms": answered, "ms, done": done}
+
+
 def streaming(rig, line):
     """Processor time for each token, since the server sets the pace on the clock."""
     with rig.terminal(line) as terminal:

@@ -48,3 +48,17 @@ def webhooks(billing):
     builder = Builder(title="Webhook retries").chat("why do we lose events?", "The loop drops them.")
     builder.save()
     return builder
+
+
+@pytest.fixture
+def held_urwid(home):
+    """A setting for xcsh, which then stays at its first frame until its folder has a file `go`."""
+    (home / "slow").mkdir()
+    (home / "slow/sitecustomize.py").write_text(
+        "import os, sys, time\n"
+        "def hold(event, arguments):\n"
+        "    while event == 'import' and arguments[0] == 'urwid' and not os.path.exists('go'):\n"
+        "        time.sleep(0.02)\n"
+        "sys.addaudithook(hold)\n"
+    )
+    return f"PYTHONPATH={home}/slow"

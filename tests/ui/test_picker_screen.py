@@ -1,0 +1,51 @@
+"""What the picker shows, at each size."""
+
+import os
+
+import pytest
+
+from tests.sessions import Builder
+from tests.ui.window import Window
+from xcsh.catalog.scopes import Project
+from xcsh.catalog.sessions import Catalog
+from xcsh.catalog.stores import Stores
+from xcsh.keys import Keymap
+from xcsh.runtime.finder import Finder
+from xcsh.runtime.row_actions import RowActions
+from xcsh.ui.picker import Picker
+
+TITLE = "Make the webhook retries back off politely"
+
+
+@pytest.fixture
+def window():
+    for number in range(40):
+        Builder(title=f"Older {number}").chat("a \x1b[2J question", "an answer").save()
+    Builder("omp", title=TITLE).chat("how?", "So:\n\n```\nfirst()\nsecond()\n```").save()
+    finder = Finder(Catalog(Stores()), Project(os.getcwd()))
+    finder.begin()
+    yield Window(Picker(Keymap({}), RowActions(finder)))
+    finder.close()
+
+
+def test_the_title_gets_the_room_first(window):
+    window.press("tab").shows(f"▸ {TITLE}")
+
+
+def test_the_preview_keeps_line_breaks_under_a_line_of_facts(window):
+    lines = [line.strip() for line in window.resize(80, 40).shows(" · ~/shop · one · 1 kB").lines]
+    assert lines[lines.index("first()") + 1] == "second()"
+
+
+def test_in_a_wide_window_the_preview_stands_beside_the_list(window):
+    assert any("Older" in line and "first()" in line for line in window.resize(200, 50).lines)
+
+
+def test_paging_and_the_ends_move_the_selection(window):
+    window.press("meta >").shows("▸ Older 0 ").press("page up", "meta <").shows(f"▸ {TITLE}")
+
+
+@pytest.mark.parametrize("size", [(1, 1), (2, 2), (9, 3), (20, 4), (39, 14), (150, 4), (500, 150)])
+def test_any_window_takes_every_key(window, size):
+    window.resize(*size).press("down", *"quest", "page down", "page up", "f1", "down", "x", "ctrl r", "esc")
+    window.click(0, size[1] // 2).resize(80, 24).shows("> quest", "40 of 41", without=["\x1b"])
