@@ -9,7 +9,7 @@ import pytest
 
 from tests.conftest import ROOT
 from tests.sessions import Builder
-from xcsh.sources.registry import AGENTS
+from xcsh.sources.registry import AGENTS, OTHER_AGENTS
 
 LAYERS = [
     {"session"},
@@ -72,6 +72,9 @@ def test_no_agent_is_named_outside_the_sources():
     assert named == [("xcsh.agent.chat_completions", "qwen")]  # the models' way to ask for thinking
 
 
+OTHER_SOURCES = {f"xcsh.sources.{agent}" for agent in OTHER_AGENTS}
+
+
 @pytest.mark.parametrize(
     ("arguments", "spared"),
     [
@@ -86,4 +89,6 @@ def test_a_command_does_not_load_what_it_does_not_need(arguments, spared):
     command = [sys.executable, "-X", "importtime", "-m", "xcsh", *arguments]
     done = subprocess.run(command, input="", capture_output=True, text=True, check=True)
     by_xcsh = done.stderr.partition(" xcsh\n")[2]
-    assert by_xcsh and not spared & {line.rpartition("|")[2].strip() for line in by_xcsh.splitlines()}
+    loaded = {line.rpartition("|")[2].strip() for line in by_xcsh.splitlines()}
+    assert loaded and not spared & loaded
+    assert not [name for name in loaded if name.startswith(tuple(OTHER_SOURCES))]  # none has a store here

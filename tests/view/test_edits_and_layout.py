@@ -17,7 +17,8 @@ from xcsh.catalog.stores import Stores
 from xcsh.runtime import status
 from xcsh.session import hunks
 from xcsh.session.context import Context
-from xcsh.session.edits import edits_of, paths_of
+from xcsh.session.edited_files import paths_of
+from xcsh.session.edits import edits_of
 from xcsh.session.load import load
 from xcsh.sources.pi import PiSource
 from xcsh.sources.summary import Row, Said, summarise

@@ -12,8 +12,8 @@ from xcsh.catalog.index import SHARD_SIZE
 from xcsh.catalog.scopes import EVERYWHERE, Scope
 from xcsh.catalog.stores import Stores
 from xcsh.errors import XcshError, describe
-from xcsh.sources.source import Found, file_stamp
-from xcsh.sources.summary import UNCOUNTED, Row, Summary, summarise
+from xcsh.sources.source import Found, file_stamp, summary_of
+from xcsh.sources.summary import UNCOUNTED, Row, Summary
 
 _SMALLEST_BATCH, _LARGEST_BATCH = 16 << 20, 200 << 20
 _COST_OF_A_FILE = 64 << 10  # opening one takes about as long as reading this much
@@ -147,8 +147,7 @@ class Refresh:
             row = source.head(path)
             if row.messages and row.cwd not in self._scope:
                 return _head_alone(row)
-        summary = summarise(path, source.skim(path))
-        return summary._replace(row=summary.row._replace(size=session.size))
+        return summary_of(session)
 
     def _as_reading(self, summary: Summary, stamp: str) -> Reading:
         row = summary.row

@@ -7,10 +7,8 @@ from xcsh import paths
 from xcsh.catalog import names
 from xcsh.errors import UsageError, XcshError
 from xcsh.session.tree import Session
-from xcsh.sources.database_source import DatabaseSource
-from xcsh.sources.databases import Address
 from xcsh.sources.pi import PiSource
-from xcsh.sources.registry import OTHER_SOURCES
+from xcsh.sources.registry import OTHER_AGENTS, has_a_store, new_source
 from xcsh.sources.source import WHOLE_FILE, Found, Source
 from xcsh.sources.summary import Row
 
@@ -24,20 +22,33 @@ class Stores:
         if os.path.isfile(self.session_dir):
             raise UsageError(f"--session-dir needs a folder, and {session_dir} is a file.")
         self.own = PiSource(self.session_dir)
-        self._sources: list[Source] = [self.own, *(source() for source in OTHER_SOURCES)]
+        self._sources: dict[str, Source] = dict.fromkeys(self.own.agents, self.own)
 
     def find(self, usual_for: str = "", id_start: str = "") -> Iterator[Found]:
-        for source in [self.own] if self.session_dir else self._sources:
-            if any(map(self.lists, source.agents)):
-                yield from source.find(usual_for, id_start)
+        for source in self._in_use():
+            yield from source.find(usual_for, id_start)
+
+    def _in_use(self) -> Iterator[Source]:
+        if any(map(self.lists, self.own.agents)):
+            yield self.own
+        for agent in () if self.session_dir else OTHER_AGENTS:
+            if self.lists(agent) and has_a_store(agent):
+                yield self.source_for(agent)
 
     def unchanged_in_databases(self, stamps: dict[str, str]) -> set[str]:
         """Of sessions that `find` did not give, those that a database still has as their stamps say."""
+        if not any("#" in path for path in stamps):  # as is usual, and then these need not be loaded
+            return set()
+        from xcsh.sources.database_source import DatabaseSource
+        from xcsh.sources.databases import Address
+
         by_database: dict[str, dict[str, str]] = {}
         for path, stamp in stamps.items():
             if (address := Address.of(path)).id:
                 by_database.setdefault(address.database, {})[path] = stamp
-        sources = [source for source in self._sources if isinstance(source, DatabaseSource)]
+        sources = [
+            source for source in map(self.source_for, OTHER_AGENTS) if isinstance(source, DatabaseSource)
+        ]
         unchanged: set[str] = set()
         for database, its_stamps in by_database.items():
             owners = [source for source in sources if database in source.databases()]
@@ -51,14 +62,17 @@ class Stores:
 
     def row_at(self, path: str, name_within: int = WHOLE_FILE) -> Row:
         """The head of the session at a path, in a store or not. Our own source says why there is none."""
-        source = next((source for source in self._sources if source.recognises(path)), self.own)
+        sources = map(self.source_for, (self.own.agents[0], *OTHER_AGENTS))
+        source = next((source for source in sources if source.recognises(path)), self.own)
         return source.head(path, name_within)
 
     def source_of(self, row: Row) -> Source:
         return self.source_for(row.agent)
 
     def source_for(self, agent: str) -> Source:
-        return next(source for source in self._sources if agent in source.agents)
+        if agent not in self._sources:
+            self._sources[agent] = new_source(agent)
+        return self._sources[agent]
 
     def is_foreign(self, row: Row) -> bool:
         """Whether the session is in another format than ours, so that its own agent is to continue it."""

@@ -22,11 +22,11 @@ def run_convert(options: Options) -> None:
         raise UsageError(f"xcsh convert needs --to and one of {', '.join(writers.AGENTS)}.")
     stores, settings = printing.stores(options), config.load(AGENTS)
     source = session_meant(options, stores, options.words[0])
-    row, left_out, is_new = converting.convert(stores, source, options.to, settings)
-    if not is_new:
+    converted = converting.convert(stores, source, options.to, settings)
+    row = converted.row
+    if not converted.is_new:
         printing.warn(f"It is in {row.agent} already; no copy was made.")
-    if left_out:
-        printing.warn(f"Left out: {', '.join(left_out)}.")
+    printing.warn(converted.losses)
     if options.json:
         fields = rows.as_json(row, stores, settings.handoff, is_pinned=row.id in pins.load())
         sys.stdout.buffer.write(records.encode(fields))

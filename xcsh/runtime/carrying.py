@@ -20,6 +20,6 @@ def carrying_on(
 
     converted = converting.convert(stores, row, in_agent, settings)
     hand_off = HandOff(stores, converted.row, settings.handoff)
-    if converted.left_out:
-        hand_off.notes.append(f"Left out: {', '.join(converted.left_out)}.")
+    if converted.losses:
+        hand_off.notes.append(converted.losses)
     return hand_off

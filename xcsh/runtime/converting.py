@@ -18,7 +18,7 @@ from xcsh.session import blobs
 from xcsh.session.context import Context
 from xcsh.session.tree import Session
 from xcsh.sources import writers
-from xcsh.sources.source import Source
+from xcsh.sources.source import summary_of
 from xcsh.sources.summary import Row, summarise
 from xcsh.sources.writers.conversation import Call, Conversation, Turn
 from xcsh.text import count
@@ -32,11 +32,15 @@ class Converted(NamedTuple):
     left_out: list[str]  # phrases such as "3 thinking blocks"
     is_new: bool
 
+    @property
+    def losses(self) -> str:
+        return f"Left out: {', '.join(self.left_out)}." if self.left_out else ""
+
 
 def convert(stores: Stores, row: Row, agent: str, settings: Settings) -> Converted:
     """The session of `agent` that holds this conversation. It is made unless there is one already."""
     if row.agent == agent:
-        return Converted(_whole_row(stores, stores.source_of(row), row.path), [], is_new=False)
+        return Converted(_whole_row(stores, row), [], is_new=False)
     session = stores.load(row)
     context = Context(session)
     stored = [blobs.with_images(message, session) for message in context.messages()]
@@ -98,16 +102,18 @@ def _ending_now(turns: list[Turn]) -> list[Turn]:
 
 def _stored(agent: str, session_id: str) -> Row | None:
     stores = Stores()  # whatever folder the source was read from, the agent looks in its own store
-    source = stores.source_of(Row("", agent=agent))
+    source = stores.source_for(agent)
     named_alike = (found for found in source.find(id_start=session_id) if session_id[:8] in found.path)
-    rows = (_whole_row(stores, source, found.path) for found in named_alike)
+    rows = (stores.with_given_name(summary_of(found).row) for found in named_alike)
     return next((row for row in rows if row.id == session_id), None)
 
 
-def _whole_row(stores: Stores, source: Source, path: str) -> Row:
-    row = summarise(path, source.skim(path)).row
-    size = next((found.size for found in source.find(id_start=row.id) if found.path == path), 0)
-    return stores.with_given_name(row._replace(size=size))
+def _whole_row(stores: Stores, row: Row) -> Row:
+    """Only a store knows a session's size, and this one may lie outside any."""
+    source = stores.source_of(row)
+    in_store = next((found for found in source.find(id_start=row.id) if found.path == row.path), None)
+    summary = summary_of(in_store) if in_store else summarise(row.path, source.skim(row.path))
+    return stores.with_given_name(summary.row)
 
 
 def _left_out(session: Session, context: Context, messages: list[Record], turns: list[Turn]) -> list[str]:

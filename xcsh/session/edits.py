@@ -5,18 +5,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from xcsh.fields import Record, mapping, records, string, tool_calls
+from xcsh.fields import Record, mapping, string, tool_calls
 from xcsh.session import hunks
+from xcsh.session.edited_files import FILE_HEADER, TOOLS, parts_done, patch_in, path_in, paths_of, steps_of
 from xcsh.session.tree import Session
 
-TOOLS = ("edit", "write", "apply_patch")
 _PAIRS = (("oldText", "newText"), ("old_text", "new_text"), ("old_string", "new_string"))
-# The line that opens a file's part: in an `apply_patch`, in a hashline patch, and in a unified diff.
-_FILE_HEADER = (
-    r"(?m)^(?:\*\*\* (?P<verb>Add File|Update File|Delete File|Move to): (?P<named>.+)"
-    r"|\[(?P<tagged>.+)#[0-9A-Fa-f]{4}\]"
-    r"|--- (?:a/)?(?P<old>[^\t\n]+)(?:\t.*)?\n\+\+\+ (?:b/)?(?P<new>[^\t\n]+)(?:\t.*)?(?=\n@@))$"
-)
 
 
 class FileEdit(NamedTuple):
@@ -29,23 +23,6 @@ class FileEdit(NamedTuple):
     def of(cls, path: str, diff: list[str]) -> "FileEdit":
         marks = [line[:1] for line in diff]
         return cls(path, diff, marks.count("+"), marks.count("-"))
-
-
-def paths_of(call: Record) -> list[str]:
-    """The files that a call changes, without the cost of comparing anything."""
-    if call.get("name") not in TOOLS:
-        return []
-    arguments = mapping(call.get("arguments"))
-    named = [_path_in(header) for header in re.finditer(_FILE_HEADER, _patch_in(arguments))]
-    named = named or [path for path, _ in _steps(arguments)]
-    return list(dict.fromkeys(filter(None, named)))
-
-
-def paths_changed(call: Record, result: Record) -> list[str]:
-    """Those of them that were changed, by the call's `toolResult`."""
-    if result.get("isError"):
-        return [edit.path for edit in _each_file(mapping(result.get("details")))]
-    return paths_of(call)
 
 
 def edits_of(call: Record, result: Record | None = None) -> list[FileEdit]:
@@ -98,9 +75,7 @@ def _reported(result: Record, paths: list[str]) -> list[FileEdit]:
 
 
 def _each_file(details: Record) -> list[FileEdit]:
-    """A call over several files can fail for some of them only."""
-    done = [part for part in records(details.get("perFileResults")) if not part.get("isError")]
-    return [FileEdit.of(path, _stored_diff(part)) for part in done if (path := string(part.get("path")))]
+    return [FileEdit.of(part["path"], _stored_diff(part)) for part in parts_done(details)]
 
 
 def _stored_diff(details: Record) -> list[str]:
@@ -111,18 +86,12 @@ def _stored_diff(details: Record) -> list[str]:
 
 def _asked_for(call: Record) -> Iterator[tuple[str, list[str]]]:
     arguments = mapping(call.get("arguments"))
-    if patch := _patch_in(arguments):
+    if patch := patch_in(arguments):
         yield from _patched(patch, string(arguments.get("path")))
     elif call.get("name") == "write":
         yield string(arguments.get("path")), hunks.between("", string(arguments.get("content")))
     else:
-        yield from ((path, _step_diff(step)) for path, step in _steps(arguments))
-
-
-def _steps(arguments: Record) -> list[tuple[str, Record]]:
-    """Each single change with its file, which stands either in it or beside the list."""
-    steps = records(arguments.get("edits")) or [arguments]
-    return [(string(step.get("path")) or string(arguments.get("path")), step) for step in steps]
+        yield from ((path, _step_diff(step)) for path, step in steps_of(arguments))
 
 
 def _step_diff(step: Record) -> list[str]:
@@ -145,12 +114,8 @@ def _replacement(old: str, new: str) -> list[str]:
     return hunks.unplaced(hunks.between(old, new))
 
 
-def _patch_in(arguments: Record) -> str:
-    return (string(arguments.get("patch")) or string(arguments.get("input"))).replace("\r\n", "\n")
-
-
 def _patched(patch: str, path: str) -> Iterator[tuple[str, list[str]]]:
-    headers = list(re.finditer(_FILE_HEADER, patch))
+    headers = list(re.finditer(FILE_HEADER, patch))
     if not headers:
         yield path, hunks.from_patch(_lines(patch))
     ends = [header.start() for header in headers[1:]] + [len(patch)]
@@ -158,12 +123,7 @@ def _patched(patch: str, path: str) -> Iterator[tuple[str, list[str]]]:
         body = _lines(patch[header.end() + 1 : end])
         if header["verb"] == "Add File":
             body.insert(0, "@@ -0,0 +1 @@")
-        yield _path_in(header), hunks.from_patch(body)
-
-
-def _path_in(header: re.Match[str]) -> str:
-    in_diff = header["old"] if header["new"] == "/dev/null" else header["new"]
-    return string(header["named"] or header["tagged"] or in_diff).strip()
+        yield path_in(header), hunks.from_patch(body)
 
 
 def _lines(text: str) -> list[str]:

@@ -8,6 +8,7 @@ from xcsh import files, paths
 from xcsh.errors import XcshError
 from xcsh.fields import Record, integer, mapping, records, string, text_of
 from xcsh.session.records import parse
+from xcsh.sources import homes
 from xcsh.sources.database_source import (
     DatabaseSource,
     Listed,
@@ -72,7 +73,7 @@ class CrushSource(DatabaseSource):
         try:
             self._projects = _read_projects()
         except (OSError, XcshError) as error:
-            return [self.unreadable(_projects_file(), error)]
+            return [self.unreadable(homes.crush_projects(), error)]
         return [
             found
             for database, project in self._projects.items()
@@ -105,7 +106,7 @@ class CrushSource(DatabaseSource):
         return None
 
     def opened(self, path: str) -> AbstractContextManager[Stored]:
-        if path == _projects_file():
+        if path == homes.crush_projects():
             _read_projects()  # says why it cannot be read
         return super().opened(path)
 
@@ -116,19 +117,16 @@ class CrushSource(DatabaseSource):
         return [Launch([*self.command, "--data-dir", folder])]
 
 
-def _projects_file() -> str:
-    data = os.environ.get("XDG_DATA_HOME") or paths.home(".local/share")
-    return os.path.join(os.environ.get("CRUSH_GLOBAL_DATA") or f"{data}/crush", "projects.json")
-
-
 def _read_projects() -> dict[str, str]:
     """Each project's folder, by the path of its database."""
     try:
-        listed = parse(files.read_bytes(_projects_file()))
+        listed = parse(files.read_bytes(homes.crush_projects()))
     except (FileNotFoundError, NotADirectoryError):
         return {}
     if listed is None:
-        raise XcshError(f"{_projects_file()} holds no JSON object, so Crush's sessions cannot be found.")
+        raise XcshError(
+            f"{homes.crush_projects()} holds no JSON object, so Crush's sessions cannot be found."
+        )
     projects: dict[str, str] = {}
     for project in records(listed.get("projects")):
         cwd = string(project.get("path"))

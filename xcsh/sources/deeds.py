@@ -3,7 +3,7 @@
 import os
 
 from xcsh.fields import Record, mapping, string, tool_calls
-from xcsh.session import edits, usage
+from xcsh.session import edited_files, usage
 
 
 class Deeds:
@@ -23,7 +23,7 @@ class Deeds:
                 self._add_reply(message)
             case "toolResult":
                 if call := self._awaited.pop(string(message.get("toolCallId")), None):
-                    self._edited.update(edits.paths_changed(call, message))
+                    self._edited.update(edited_files.paths_changed(call, message))
             case "bashExecution":
                 self._commands.add(string(message.get("command")))
 
@@ -31,7 +31,7 @@ class Deeds:
         for call in tool_calls(reply):
             if call.get("name") == "bash":
                 self._commands.add(string(mapping(call.get("arguments")).get("command")))
-            elif call.get("name") in edits.TOOLS:
+            elif call.get("name") in edited_files.TOOLS:
                 self._awaited[string(call.get("id"))] = call
         used = mapping(reply.get("usage"))
         self._tokens += usage.tokens_of(used)

@@ -5,11 +5,11 @@ import re
 from collections.abc import Container, Iterator
 from itertools import islice
 
-from xcsh import files, paths
+from xcsh import files
 from xcsh.errors import XcshError
 from xcsh.fields import Record, integer, mapping, records, string
 from xcsh.session.records import LINE_LIMIT
-from xcsh.sources import jsonl
+from xcsh.sources import homes, jsonl
 from xcsh.sources.parts import SUMMARY_ACCEPTED, PartsTranscript, gists, parts_of, spoken, typed
 from xcsh.sources.source import Found, files_in, found_file
 from xcsh.sources.summary import Row, head_row
@@ -34,8 +34,7 @@ class QwenSource(jsonl.JsonlSource):
             is_session = name.endswith(".jsonl") and name.count(".") == 1  # side files are ID.KIND.jsonl
             return is_session and name.lower().startswith(id_start.lower())
 
-        store = os.environ.get("QWEN_RUNTIME_DIR") or os.environ.get("QWEN_HOME") or paths.home(".qwen")
-        root = os.path.expanduser(f"{store}/projects")
+        root = homes.qwen_projects()
         for project in files.names_in(root):
             chats = os.path.realpath(f"{root}/{project}/chats")
             for path, status in files_in(chats, is_wanted) + files_in(f"{chats}/archive", is_wanted):

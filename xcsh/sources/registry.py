@@ -1,22 +1,32 @@
 """The list of sources. Another agent is one more entry."""
 
-from xcsh.sources.claude import ClaudeSource
-from xcsh.sources.codex import CodexSource
-from xcsh.sources.copilot import CopilotSource
-from xcsh.sources.crush import CrushSource
-from xcsh.sources.gemini import GeminiSource
-from xcsh.sources.opencode import OpencodeSource
+import os
+from collections.abc import Callable
+from importlib import import_module
+from typing import cast
+
+from xcsh.sources import homes
 from xcsh.sources.pi import PiSource
-from xcsh.sources.qwen import QwenSource
 from xcsh.sources.source import Source
 
-OTHER_SOURCES: tuple[type[Source], ...] = (
-    ClaudeSource,
-    CodexSource,
-    OpencodeSource,
-    CrushSource,
-    GeminiSource,
-    CopilotSource,
-    QwenSource,
-)
-AGENTS = (*PiSource.agents, *(agent for source in OTHER_SOURCES for agent in source.agents))
+# Each source is the module named for its agent, and has nothing to find unless one of these paths exists.
+_PLACES: dict[str, Callable[[], list[str]]] = {
+    "claude": lambda: [homes.claude_projects()],
+    "codex": lambda: [homes.codex_home()],
+    "opencode": lambda: [homes.opencode_data(), homes.opencode_database()],
+    "crush": lambda: [homes.crush_projects()],
+    "gemini": homes.gemini_roots,
+    "copilot": lambda: [homes.copilot_sessions()],
+    "qwen": lambda: [homes.qwen_projects()],
+}
+OTHER_AGENTS = tuple(_PLACES)
+AGENTS = (*PiSource.agents, *OTHER_AGENTS)
+
+
+def has_a_store(agent: str) -> bool:
+    return any(map(os.path.lexists, _PLACES[agent]()))
+
+
+def new_source(agent: str) -> Source:
+    """Loading one takes a millisecond or two, which an agent that is not installed must not cost."""
+    return cast(Source, getattr(import_module(f"xcsh.sources.{agent}"), f"{agent.title()}Source")())

@@ -11,7 +11,7 @@ from xcsh.fields import Record, mapping
 from xcsh.session.load import from_entries
 from xcsh.session.owner import Owner
 from xcsh.session.tree import Session
-from xcsh.sources.summary import Row, awaits_a_reply, summarise
+from xcsh.sources.summary import Row, Summary, awaits_a_reply, summarise
 
 WHOLE_FILE = 1 << 62
 _READ_AT_A_GLANCE = 1 << 18
@@ -68,7 +68,7 @@ class Source(Protocol):
 
     def ends_unfinished(self, found: "Found") -> bool:
         """What `Row.unfinished` would say, at a glance. Unless a source does better, a long one gets no."""
-        return found.size <= _READ_AT_A_GLANCE and summarise(found.path, self.skim(found.path)).row.unfinished
+        return found.size <= _READ_AT_A_GLANCE and summary_of(found).row.unfinished
 
     def lies_outside(self, path: str, folders: Container[str]) -> bool:
         """True only if a glance shows that the session belongs to none of these folders."""
@@ -98,6 +98,11 @@ class Found(NamedTuple):
     stamp: str  # changes whenever anything that a reading gives does
     modified: float
     size: int
+
+
+def summary_of(found: Found) -> Summary:
+    summary = summarise(found.path, found.source.skim(found.path))
+    return summary._replace(row=summary.row._replace(size=found.size))
 
 
 def unfinished_by_its_end(found: Found, entries_within: Callable[[int], Iterable[Record]]) -> bool:

@@ -4,11 +4,11 @@ import os
 import re
 from collections.abc import Container, Iterator
 
-from xcsh import files, paths
+from xcsh import files
 from xcsh.errors import XcshError
 from xcsh.fields import Record, mapping, string
 from xcsh.session.records import LINE_LIMIT
-from xcsh.sources import jsonl
+from xcsh.sources import homes, jsonl
 from xcsh.sources.claude.history import TOOLS, History
 from xcsh.sources.claude.log import Log
 from xcsh.sources.claude.shortcuts import titles_only, without_bulk, without_output
@@ -17,14 +17,9 @@ from xcsh.sources.summary import Row, head_row
 from xcsh.sources.transcript import Transcript
 
 _SUB_AGENT = "agent-"
-_FOLDER_NAME_LIMIT = 200
+FOLDER_NAME_LIMIT = 200
 _UUID = r"(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _PLAIN_CWD = rb'(?s)(?>.*?"cwd":)"([^"\\]*)","sessionId":'  # the first, if it is a line's own
-
-
-def projects_folder() -> str:
-    store = os.environ.get("CLAUDE_CONFIG_DIR") or paths.home(".claude")
-    return paths.absolute(os.path.join(store, "projects"))
 
 
 class ClaudeSource(jsonl.JsonlSource):
@@ -36,11 +31,11 @@ class ClaudeSource(jsonl.JsonlSource):
             is_session = name.endswith(".jsonl") and not name.startswith((".", _SUB_AGENT))
             return is_session and name.lower().startswith(id_start.lower())
 
-        root = projects_folder()
+        root = homes.claude_projects()
         names = files.names_in(root)
         if names and usual_for:
-            usual = _folder_name_start(usual_for)
-            names = [name for name in names if name[:_FOLDER_NAME_LIMIT] == usual]
+            usual = folder_name_start(usual_for)
+            names = [name for name in names if name[:FOLDER_NAME_LIMIT] == usual]
         for folder in (f"{root}/{name}" for name in names):
             real = os.path.realpath(folder) if os.path.islink(folder) else folder
             for path, status in files_in(real, is_wanted):
@@ -91,14 +86,14 @@ class ClaudeSource(jsonl.JsonlSource):
         return [Launch(["claude", "--resume", "{path}"])]
 
 
-def _folder_name_start(cwd: str) -> str:
+def folder_name_start(cwd: str) -> str:
     """A longer name is cut here, and gets a hash. JavaScript takes a character past U+FFFF for two."""
     dashed = re.sub(r"[^A-Za-z0-9]", lambda match: "--" if match[0] > "\uffff" else "-", cwd)
-    return dashed[:_FOLDER_NAME_LIMIT]
+    return dashed[:FOLDER_NAME_LIMIT]
 
 
 def _is_in_store(path: str) -> bool:
-    return os.path.dirname(os.path.dirname(path)) == projects_folder()
+    return os.path.dirname(os.path.dirname(path)) == homes.claude_projects()
 
 
 def _is_a_turn(record: Record) -> bool:

@@ -8,10 +8,10 @@ from collections.abc import Container, Iterator
 from xcsh.errors import XcshError
 from xcsh.fields import Record
 from xcsh.session import records
-from xcsh.sources import jsonl
+from xcsh.sources import homes, jsonl
 from xcsh.sources.codex.conversation import Conversation
 from xcsh.sources.codex.rollouts import Thread, meta_in
-from xcsh.sources.codex.store import Rollout, Store, configured_home, store_of
+from xcsh.sources.codex.store import Rollout, Store, store_of
 from xcsh.sources.source import Found, Launch, Source, found_file, regular_status, unfinished_by_its_end
 from xcsh.sources.summary import Row, head_row
 
@@ -28,7 +28,7 @@ class CodexSource(Source):
         self._last_look: Store | None = None
 
     def find(self, usual_for: str = "", id_start: str = "") -> Iterator[Found]:
-        store = self._last_look = Store(configured_home())
+        store = self._last_look = Store(homes.codex_home())
         elsewhere = store.known_to_be_outside(usual_for) if usual_for else set()
         start = id_start.lower()
         for thread in store.threads:
@@ -85,7 +85,7 @@ class CodexSource(Source):
         return jsonl.plainly_outside(path, _PLAIN_CWD, folders)
 
     def launches(self, row: Row, configured: dict[str, list[str]]) -> list[Launch]:
-        store = Store(configured_home())
+        store = Store(homes.codex_home())
         if store.has_archived(row.path):
             raise XcshError(f"Codex has archived this session; run `codex unarchive {row.id}` first.")
         is_within_reach = store.holds(row.path) or row.agent in configured

@@ -10,7 +10,7 @@ from xcsh import files, paths
 from xcsh.errors import XcshError
 from xcsh.fields import string
 from xcsh.session import records
-from xcsh.sources import databases
+from xcsh.sources import databases, homes
 
 ACTIVE, ARCHIVE = "sessions", "archived_sessions"
 _PREFIX = "rollout-"
@@ -38,10 +38,6 @@ class Rollout(NamedTuple):
     def age_order(self) -> tuple[bool, str]:
         """The ids of later files rise with the time. The time in a name is local, and may fall."""
         return self.id != self.thread, self.id
-
-
-def configured_home() -> str:
-    return os.path.realpath(os.environ.get("CODEX_HOME") or paths.home(".codex"))
 
 
 class Store:
@@ -118,11 +114,11 @@ class Store:
 
 def store_of(path: str) -> Store:
     """The store in use, or else the one that the file seems to lie in, such as a backup."""
-    store, folder = Store(configured_home()), os.path.dirname(path)
+    store, folder = Store(homes.codex_home()), os.path.dirname(path)
     if store.holds(path):
         return store
-    homes = (path.rpartition(f"/{name}/")[0] for name in (ARCHIVE, ACTIVE))
-    return Store(next(filter(None, homes), folder), loose_in=folder)
+    above = (path.rpartition(f"/{name}/")[0] for name in (ARCHIVE, ACTIVE))
+    return Store(next(filter(None, above), folder), loose_in=folder)
 
 
 def _listings(folder: str, levels: int) -> Iterator[tuple[str, list[str]]]:

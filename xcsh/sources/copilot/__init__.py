@@ -3,10 +3,10 @@
 import os
 from collections.abc import Container, Iterator
 
-from xcsh import files, paths
+from xcsh import files
 from xcsh.fields import Record, mapping
 from xcsh.session.records import LINE_LIMIT
-from xcsh.sources import jsonl
+from xcsh.sources import homes, jsonl
 from xcsh.sources.copilot import workspace
 from xcsh.sources.copilot.events import Events, without_bulk
 from xcsh.sources.source import Found, found_file, regular_status
@@ -18,7 +18,7 @@ class CopilotSource(jsonl.JsonlSource):
     command = ("copilot", "--resume={id}")
 
     def find(self, usual_for: str = "", id_start: str = "") -> Iterator[Found]:
-        root = os.path.join(os.environ.get("COPILOT_HOME") or paths.home(".copilot"), "session-state")
+        root = homes.copilot_sessions()
         names = set(files.names_in(root))
         root = os.path.realpath(root) if names else root
         for name in names:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from xcsh import files, paths
 from xcsh.fields import Record, mapping, string
 from xcsh.session import records
+from xcsh.sources import homes
 from xcsh.sources.source import files_in
 
 _SHORT_ID = 8
@@ -41,8 +42,7 @@ class Store:
     """One look at the store. What it learns of the projects is not read again."""
 
     def __init__(self) -> None:
-        home = os.environ.get("GEMINI_CLI_HOME") or paths.home()
-        self._roots = [f"{home}/.gemini", f"{home}/.cache/.gemini"]  # the second is the macOS sandbox's
+        self._roots = homes.gemini_roots()
         self._cwds: dict[str, str] = {}
 
     def chats(self, id_start: str) -> list[Chat]:

@@ -4,23 +4,13 @@ import os
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
 
-from xcsh import files, paths
+from xcsh import files
+from xcsh.sources import homes
 from xcsh.sources.database_source import DatabaseSource, Listed, Stored, rows_watched
 from xcsh.sources.databases import Address, Query
 from xcsh.sources.opencode import storage, tables
 from xcsh.sources.source import Found, Launch, found_file
 from xcsh.sources.summary import Row
-
-_USUAL_DATABASE = "opencode.db"
-
-
-def data_folder() -> str:
-    return os.path.join(os.environ.get("XDG_DATA_HOME") or paths.home(".local/share"), "opencode")
-
-
-def current_database() -> str:
-    """The one that opencode would open now."""
-    return os.path.realpath(os.path.join(data_folder(), os.environ.get("OPENCODE_DB") or _USUAL_DATABASE))
 
 
 class OpencodeSource(DatabaseSource):
@@ -31,10 +21,10 @@ class OpencodeSource(DatabaseSource):
 
     def databases(self) -> Iterable[str]:
         """Each release channel has its own."""
-        folder = data_folder()
+        folder = homes.opencode_data()
         names = [name for name in files.names_in(folder) if name.startswith("opencode")]
         others = [os.path.realpath(f"{folder}/{name}") for name in sorted(names) if name.endswith(".db")]
-        return dict.fromkeys([current_database(), *others])
+        return dict.fromkeys([homes.opencode_database(), *others])
 
     def listing(self, query: Query, database: str, id_start: str) -> Iterable[Listed]:
         return tables.listing(query, database, id_start)
@@ -47,7 +37,7 @@ class OpencodeSource(DatabaseSource):
         by_id: dict[str, Found] = {}
         for found in sorted(super().find(usual_for, id_start), key=lambda found: -found.modified):
             by_id.setdefault(found.path.rpartition("#")[2], found)
-        in_files = dict(storage.session_files(f"{data_folder()}/storage"))
+        in_files = dict(storage.session_files(f"{homes.opencode_data()}/storage"))
         watched = rows_watched(len(in_files) * storage.COST_IN_ROWS)
         for path in sorted(in_files, key=lambda path: -in_files[path].st_mtime):
             session_id = storage.id_of(path)
@@ -66,6 +56,6 @@ class OpencodeSource(DatabaseSource):
         """opencode looks in one database only, so it is told of any other."""
         launches = super().launches(row, configured)
         database, session_id = Address.of(row.path)
-        if not session_id or database == current_database():
+        if not session_id or database == homes.opencode_database():
             return launches
         return [launch._replace(environment=(("OPENCODE_DB", database),)) for launch in launches]

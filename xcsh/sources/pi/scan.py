@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from xcsh.fields import Record, string
-from xcsh.session import edits, load, prompts, records
+from xcsh.session import edited_files, load, prompts, records
 from xcsh.sources import jsonl
 
 PREFIX = 4096
@@ -78,7 +78,7 @@ def skim(lines: Iterator[bytes], version: int) -> Iterator[Record]:
 
 def _in_brief(shape: re.Match[bytes]) -> Record:
     entry: Record = {"type": "message", "id": shape["id"].decode()}
-    if shape["tool"] and shape["tool"].decode() not in edits.TOOLS:
+    if shape["tool"] and shape["tool"].decode() not in edited_files.TOOLS:
         return entry
     if message := _success(shape) if shape["tool"] else _reply(shape):
         entry["message"] = message

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from xcsh import files
 from xcsh.fields import Record
 from xcsh.session import records
-from xcsh.sources.claude import _FOLDER_NAME_LIMIT, _folder_name_start, projects_folder, words
+from xcsh.sources import homes
+from xcsh.sources.claude import FOLDER_NAME_LIMIT, folder_name_start, words
 from xcsh.sources.transcript import texts
 from xcsh.sources.writers.conversation import LEAD_IN, Call, Conversation, Turn, Writer
 from xcsh.text import iso_time
@@ -16,15 +17,15 @@ from xcsh.text import iso_time
 
 class ClaudeWriter(Writer):
     def write(self, conversation: Conversation, configured: dict[str, list[str]]) -> None:
-        path = f"{projects_folder()}/{_folder_name(conversation.cwd)}/{conversation.id}.jsonl"
+        path = f"{homes.claude_projects()}/{_folder_name(conversation.cwd)}/{conversation.id}.jsonl"
         files.publish(path, map(records.encode, _lines(conversation)))
 
 
 def _folder_name(cwd: str) -> str:
     """A name that was cut ends in Java's hash of the path, in base 36."""
     units = array("H", cwd.encode("utf-16-le", "surrogatepass"))
-    if len(units) <= _FOLDER_NAME_LIMIT:
-        return _folder_name_start(cwd)
+    if len(units) <= FOLDER_NAME_LIMIT:
+        return folder_name_start(cwd)
     code = 0
     for unit in units:
         code = (code * 31 + unit) % (1 << 32)
@@ -32,7 +33,7 @@ def _folder_name(cwd: str) -> str:
     while code:
         code, digit = divmod(code, 36)
         digits = (string.digits + string.ascii_lowercase)[digit] + digits
-    return f"{_folder_name_start(cwd)}-{digits}"
+    return f"{folder_name_start(cwd)}-{digits}"
 
 
 def _lines(conversation: Conversation) -> Iterator[Record]:

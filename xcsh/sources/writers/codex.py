@@ -10,7 +10,8 @@ from xcsh import __version__, files
 from xcsh.errors import XcshError
 from xcsh.fields import Record, mapping, string
 from xcsh.session import records
-from xcsh.sources.codex.store import ACTIVE, configured_home
+from xcsh.sources import homes
+from xcsh.sources.codex.store import ACTIVE
 from xcsh.sources.writers.conversation import Conversation, Turn, Writer, data_url
 from xcsh.text import iso_time
 
@@ -22,13 +23,13 @@ class CodexWriter(Writer):
 
     def write(self, conversation: Conversation, configured: dict[str, list[str]]) -> None:
         dated = time.strftime("%Y/%m/%d/rollout-%Y-%m-%dT%H-%M-%S", time.localtime(conversation.created))
-        path = f"{configured_home()}/{ACTIVE}/{dated}-{conversation.id}.jsonl"
+        path = f"{homes.codex_home()}/{ACTIVE}/{dated}-{conversation.id}.jsonl"
         files.publish(path, map(records.encode, _lines(conversation, _provider())))
 
 
 def _provider() -> str:
     """Codex resumes a session on the provider that it names, which must be the user's."""
-    path = f"{configured_home()}/config.toml"
+    path = f"{homes.codex_home()}/config.toml"
     try:
         config = tomllib.loads(files.read_text(path))
     except FileNotFoundError:

@@ -8,6 +8,7 @@ import uuid
 from xcsh import files
 from xcsh.fields import Record
 from xcsh.session import records
+from xcsh.sources import homes
 from xcsh.sources.gemini.store import Store
 from xcsh.sources.parts import typed
 from xcsh.sources.writers.conversation import LEAD_IN, Call, Conversation, Turn, Writer
@@ -36,8 +37,7 @@ class GeminiWriter(Writer):
 
 def _claimed_folder(cwd: str, project_hash: str) -> str:
     """The project's folder in the store. Gemini CLI adopts one whose `.project_root` names the project."""
-    store = Store()
-    root = store._roots[0]
+    store, root = Store(), homes.gemini_roots()[0]
     names = sorted(files.names_in(f"{root}/tmp"), key=lambda name: name == project_hash)
     in_use = (name for name in names if store.cwd_of(f"{root}/tmp/{name}/chats/") == cwd)
     folder = f"{root}/tmp/{next(in_use, project_hash)}"  # older versions look only for the hash
