@@ -16,6 +16,7 @@ from xcsh.view.highlight import highlighted_line
 WELCOME_ROWS = 9
 _TITLE_ROOM = 36
 _WIDEST_TITLE = 90
+_WELCOME_FOLDER = 16  # cells: what a long name leaves of 80
 _ID_WIDTH = 13
 _AGE_AND_MARKS = 15  # cells, with the gaps
 _AGENT_WIDTH = max(map(len, AGENTS))
@@ -47,7 +48,9 @@ def welcome_lines(rows: list[Row], cwd: str, how: str) -> list[Line]:
         line = [("you", f" {number}  "), ("", cells.pad(name, column)), ("note", f"  {age(row.modified):>8}")]
         line.append((agent_style(row.agent), f"  {one_line(row.agent):{agent_column}}"))
         if repository:
-            line.append(("note", "  " + cells.clip_start(one_line(repository.short_name(row.cwd)), 24)))
+            line.append(
+                ("note", "  " + cells.clip_start(one_line(repository.short_name(row.cwd)), _WELCOME_FOLDER))
+            )
         lines.append([*line, ("code", f"  {_UNFINISHED}")] if row.unfinished else line)
     return [*lines, [], [("note", how)]]
 
