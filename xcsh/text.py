@@ -58,6 +58,19 @@ def lies_ahead(moment: float) -> bool:
     return moment > time.time() + _CLOCK_SKEW
 
 
+def rounded(number: float, units: tuple[str, ...] = ("", "k", "M", "B", "T")) -> str:
+    """At most three digits, in steps of a thousand: 950, 1.2k, 34M."""
+    step = 0
+    while number >= 999.5 and step < len(units) - 1:
+        number, step = number / 1000, step + 1
+    decimals = 1 if step and number < 9.95 else 0
+    return f"{number:.{decimals}f}{units[step]}"
+
+
+def byte_size(size: int) -> str:
+    return rounded(size, (" B", " kB", " MB", " GB", " TB"))
+
+
 def age(moment: float) -> str:
     seconds = time.time() - moment
     for unit, length in (("y", 31_536_000), ("mo", 2_592_000), ("d", 86_400), ("h", 3600), ("m", 60)):

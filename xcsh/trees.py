@@ -15,6 +15,16 @@ def move(source: str, target: str) -> None:
     remove(replicate(source, target))
 
 
+def size(folder: str) -> int:
+    """The bytes in a folder's files. No symlink in it is followed."""
+    total = 0
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with contextlib.suppress(OSError):
+                total += os.lstat(f"{parent}/{name}").st_size
+    return total
+
+
 def remove(replicated: list[str]) -> None:
     """Remove what `replicate` returned, and so nothing that another program has added since."""
     for path in replicated:

@@ -99,8 +99,9 @@ def test_a_name_and_a_pin_are_kept_by_xcsh(theirs):
 
 def test_rm_and_move_refuse_it_in_one_line(theirs, home):
     ours = Builder().user("ours").save()
+    assert "only reads" in one_line_error(xcsh("rm", ID))
     assert "only reads" in one_line_error(xcsh("rm", ours, ID))
-    assert ours.exists()
+    assert not ours.exists()
     Chat(id=ID.replace(ID[0], "9"), cwd=str(home / "gone")).user([text("hello")]).save()
     assert "only reads 1 session of claude" in one_line_error(xcsh("move", home / "gone", "."))
 

@@ -2,6 +2,8 @@
 
 import json
 import os
+from collections import defaultdict
+from collections.abc import Collection
 
 from xcsh import files, paths
 from xcsh.errors import XcshError
@@ -38,12 +40,30 @@ def load() -> set[str]:
 
 
 def set_pinned(session_id: str, session_path: str, pinned: bool) -> None:
+    set_all_pinned({session_id: session_path}, pinned)
+
+
+def set_all_pinned(path_by_id: dict[str, str], pinned: bool) -> None:
+    """Pin or unpin many sessions, with one write to each file of pins."""
     ours, *theirs = _files()
-    beside = os.path.join(os.path.dirname(layout.root_of(session_path)), layout.PINS)
-    home = next((path for path in theirs if os.path.realpath(path) == beside), ours)
+    their_files = {os.path.realpath(path) for path in theirs}
     with files.FolderLock(os.path.dirname(ours)):
-        for path in [home] if pinned else [ours, *theirs]:
-            ids = _read(path)
-            if (session_id in ids) != pinned:
-                changed = [*ids, session_id] if pinned else [item for item in ids if item != session_id]
-                files.publish(os.path.realpath(path), [records.encode(changed)], replace=True)
+        if pinned:
+            by_file = defaultdict(list)
+            for session_id, path in path_by_id.items():
+                beside = os.path.join(os.path.dirname(layout.root_of(path)), layout.PINS)
+                by_file[beside if beside in their_files else ours].append(session_id)
+            for file, ids in by_file.items():
+                _change(file, add=ids)
+        else:
+            for file in (ours, *theirs):
+                _change(file, remove=path_by_id)
+
+
+def _change(path: str, add: Collection[str] = (), remove: Collection[str] = ()) -> None:
+    before = _read(path)
+    known = {item for item in before if isinstance(item, str)}
+    after = [item for item in before if not (isinstance(item, str) and item in remove)]
+    after += [session_id for session_id in add if session_id not in known]
+    if after != before:
+        files.publish(os.path.realpath(path), [records.encode(after)], replace=True)

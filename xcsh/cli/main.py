@@ -12,7 +12,8 @@ from xcsh.errors import XcshError, describe
 _MODULES = {
     "listing": ("list", "search"),
     "reading": ("show", "diff", "export"),
-    "managing": ("import", "rename", "pin", "unpin", "rm", "restore", "move"),
+    "managing": ("import", "rename", "pin", "unpin", "move"),
+    "tidying": ("rm", "restore", "purge"),
     "converting": ("convert",),
     "interactive": ("", "pick", "open"),
     "marking": ("mark",),

@@ -1,11 +1,10 @@
-"""The commands that change what is stored: import, rename, pin, rm, restore and move."""
+"""The commands that change what is stored: import, rename, pin and move."""
 
 from xcsh import paths
-from xcsh.catalog import pins, relink, targets, trash
+from xcsh.catalog import pins, relink, targets
 from xcsh.catalog.sessions import Catalog
 from xcsh.cli import printing
 from xcsh.cli.target import session_meant
-from xcsh.errors import XcshError
 from xcsh.runtime.options import Options
 from xcsh.text import count, first_line, one_line
 
@@ -37,39 +36,6 @@ def run_pin(options: Options) -> None:
 
 
 run_unpin = run_pin
-
-
-def run_rm(options: Options) -> None:
-    stores = printing.stores(options)
-    meant = (session_meant(options, stores, target) for target in options.words)
-    rows = {row.path: row for row in meant}
-    trash.check_deletable(stores, list(rows.values()))
-    try:
-        for row in rows.values():
-            trash.delete(stores, row)
-            print(f"Moved to the trash: {first_line(row.name, 60)} (xcsh restore {one_line(row.id)})")
-    finally:
-        Catalog(stores).forget(rows)
-
-
-def run_restore(options: Options) -> None:
-    rows = trash.sessions()
-    if options.list:
-        for row in rows:
-            print(f"{one_line(row.id)}  {first_line(row.name, 60)}  {one_line(row.cwd)}")
-        return
-    if options.words:
-        target = options.words[0]
-        rows = [row for row in rows if trash.origin(row.path) == paths.absolute(target)] or targets.among(
-            rows, target
-        )
-        if len({row.id for row in rows}) > 1:
-            raise XcshError(f'Session "{target}" is ambiguous; xcsh restore --list shows the ids.')
-        if not rows:
-            raise targets.not_found(target)
-    if not rows:
-        raise XcshError("The trash is empty.")
-    printing.print_path(trash.restore(rows[0].path))
 
 
 def run_move(options: Options) -> None:

@@ -12,8 +12,11 @@ from xcsh.sources.summary import Row
 
 
 def session_meant(options: Options, stores: Stores, target: str) -> Row:
+    return one_of(targets.resolve(stores, here(), target), options, stores, target)
+
+
+def one_of(rows: list[Row], options: Options, stores: Stores, target: str) -> Row:
     """If the target could mean several, a terminal gets the picker."""
-    rows = targets.resolve(stores, here(), target)
     if len(rows) == 1:  # before a front end and its settings are loaded for nothing
         return rows[0]
     from xcsh.cli.front_ends import front_end

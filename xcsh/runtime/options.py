@@ -28,5 +28,7 @@ class Options:
         self.output = ""
         self.stat = False
         self.list = False
+        self.batch = False
+        self.dry_run = False
         self.help = False
         self.version = False

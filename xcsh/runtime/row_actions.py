@@ -1,5 +1,6 @@
 """What the picker can do to a row, whichever front end shows it."""
 
+import os
 from collections.abc import Callable
 from functools import cache
 
@@ -10,8 +11,10 @@ from xcsh.runtime.finder import Finder
 from xcsh.runtime.live import LiveSession
 from xcsh.session import locks, titles
 from xcsh.sources.summary import Row
+from xcsh.text import count, one_line
 
-_CHANGES = ("open", "carry", "rename", "pin", "delete", "undo")
+_CHANGES = ("open", "carry", "rename", "pin", "delete", "undo", "mark", "mark_all")
+_SEARCH_SECONDS = 5
 
 
 class RowActions:
@@ -28,11 +31,14 @@ class RowActions:
         self._catalog = finder.catalog
         self._current = live.session.path if live else ""
         self._program_for = cache(lambda agent: program_for(self._catalog.stores, agent, commands or {}))
-        self._trashed: list[str] = []
+        self._batches: list[list[str]] = []  # what each undo brings back
+        self.marked: dict[str, Row] = {}  # by path
 
     @property
     def heading(self) -> str:
         title = "Resume" if self.allows("pin") else f"xcsh {self.purpose}"
+        if self.marked:  # before the folder, which may fill the line
+            title += f" · {len(self.marked)} marked"
         return f"{title} · {self.finder.summary}"
 
     def allows(self, action: str) -> bool:
@@ -77,31 +83,89 @@ class RowActions:
 
         self._act(action)
 
+    def toggle_marks(self, rows: list[Row]) -> None:
+        for row in rows:
+            if not self.marked.pop(row.path, None):
+                self.marked[row.path] = row
+
+    def mark_all(self) -> None:
+        """Mark every row that is listed; or, if they all are marked, start again with none."""
+        listed = self._listed()
+        self.marked = {} if listed.keys() <= self.marked.keys() else self.marked | listed
+
+    def _listed(self) -> dict[str, Row]:
+        self.finder.work(_SEARCH_SECONDS)
+        return {hit.row.path: hit.row for hit in self.finder.page(0, self.finder.count)}
+
     def toggle_pin(self, row: Row) -> None:
+        self._act(lambda: f"{self._toggle_pins([row])}.")
+
+    def pin_marked(self) -> None:
         def action() -> str:
-            pins.set_pinned(row.id, row.path, row.id not in self._catalog.pinned)
-            self._catalog.pinned = pins.load()
-            return "Pinned." if row.id in self._catalog.pinned else "Unpinned."
+            done = self._toggle_pins(list(self.marked.values()))
+            how_many, self.marked = len(self.marked), {}
+            return f"{done} {count(how_many, 'session')}."
 
         self._act(action)
+
+    def _toggle_pins(self, rows: list[Row]) -> str:
+        pinning = any(row.id not in self._catalog.pinned for row in rows)
+        pins.set_all_pinned({row.id: row.path for row in rows}, pinning)
+        self._catalog.pinned = pins.load()
+        return "Pinned" if pinning else "Unpinned"
 
     def delete(self, row: Row, how_to_undo: str) -> None:
         def action() -> str:
             if row.path == self._current:
                 raise XcshError("This is the live session; switch to another before deleting it.")
-            self._trashed.append(trash.delete(self._catalog.stores, row))
+            self._run(trash.Deletion(self._catalog.stores, [row]))
             self.finder.drop(row)
-            self._catalog.forget([row.path])
             return f"Moved to the trash; {how_to_undo}: {row.name}"
 
         self._act(action)
 
+    def question_before_deleting(self) -> str:
+        """What to ask before `delete_marked`. Marks outlast a search, so some may be out of sight."""
+        hidden = len(self.marked.keys() - self._listed().keys())
+        return f"Trash {len(self.marked)} marked" + (f", {hidden} not listed here?" if hidden else "?")
+
+    def delete_marked(self, how_to_undo: str) -> None:
+        def action() -> str:
+            stores = self._catalog.stores
+            others = [row for row in self.marked.values() if row.path != self._current]
+            still_there = [row for row in others if not stores.can_write(row) or os.path.exists(row.path)]
+            deletion = trash.Deletion(stores, still_there)
+            try:
+                self._run(deletion)
+                rest = "The live session stays." if self._current in self.marked else ""
+                self.marked = {}
+            except (OSError, XcshError) as error:
+                rest = f"Stopped: {describe(error)}"
+            moved = f"Moved {len(deletion.deleted)} to the trash; {how_to_undo}."
+            return f"{moved if deletion.deleted else 'Nothing was deleted.'} {rest} {deletion.left_alone}"
+
+        self._act(action)
+
+    def _run(self, deletion: trash.Deletion) -> None:
+        try:
+            deletion.run()
+        finally:
+            if deletion.trashed:
+                self._batches.append(deletion.trashed)
+                self._catalog.forget(row.path for row in deletion.deleted)
+            for row in deletion.deleted:
+                self.marked.pop(row.path, None)
+
     def undo(self) -> None:
         def action() -> str:
-            if not self._trashed:
+            if not self._batches:
                 return "Nothing to undo here; xcsh restore brings back older ones."
-            self.finder.hold(trash.restore(self._trashed.pop()))
-            return "Restored."
+            restored, failure = trash.restore_all(self._batches.pop())
+            if restored:
+                self.finder.hold(restored[0])
+            if len(restored) == 1 and not failure:
+                return "Restored."
+            return f"Restored {count(len(restored), 'session')}. {failure}"
 
         self._act(action)
 
@@ -109,7 +173,7 @@ class RowActions:
         self.finder.hold()
         self.finder.close()
         try:
-            self.finder.notice = action()
+            self.finder.notice = one_line(action())
         except (OSError, XcshError) as error:
             self.finder.notice = describe(error)
         self.finder.reload()

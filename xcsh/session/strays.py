@@ -6,6 +6,7 @@ make a new file without a header under the old name: a stray.
 
 import contextlib
 import os
+from collections import Counter
 
 from xcsh import files
 from xcsh.session import locks, records
@@ -68,3 +69,15 @@ def gather(path: str) -> bool:
         with contextlib.suppress(OSError), locks.held(path):  # a read-only store still opens
             joined |= join(stray, path)
     return joined
+
+
+def gather_all(paths: list[str]) -> None:
+    """As `gather`, with one look through each store instead of one for each session."""
+    in_projects = [path for path in paths if os.path.basename(os.path.dirname(path)).startswith("--")]
+    names: Counter[str] = Counter()
+    for store in {os.path.dirname(os.path.dirname(path)) for path in in_projects}:
+        for project in files.names_in(store):
+            names.update(files.names_in(f"{store}/{project}"))
+    for path in in_projects:
+        if names[os.path.basename(path)] > 1:
+            gather(path)
