@@ -65,6 +65,7 @@ COMMANDS: dict[str, tuple[tuple[str, ...], tuple[str, ...], str]] = {
     "rm": (("TARGET...",), ("--dry-run",), "move sessions to the trash; - reads targets from stdin"),
     "restore": (("[DELETED]",), ("--list", "--batch"), "bring one back; by default all of the last rm"),
     "purge": ((), ("--yes",), "empty the trash"),
+    "stats": ((), ("--json",), "add up sessions, size, tokens and cost"),
     "move": (("OLD", "NEW"), (), "relink the sessions of a renamed project"),
     "init": (("PROGRAM",), (), "print what connects that program to xcsh"),
     "completions": (("SHELL",), (), "print the completion script for bash, zsh or fish"),

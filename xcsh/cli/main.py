@@ -13,6 +13,7 @@ _MODULES = {
     "listing": ("list", "search"),
     "reading": ("show", "diff", "export"),
     "managing": ("import", "rename", "pin", "unpin", "move"),
+    "stats": ("stats",),
     "tidying": ("rm", "restore", "purge"),
     "converting": ("convert",),
     "interactive": ("", "pick", "open"),
