@@ -22,7 +22,8 @@ def parse_args():
     add = parser.add_argument
     default_work = Path(tempfile.gettempdir(), f"xcsh-bench-{os.getuid()}")
     add("--work", type=absolute, default=default_work, metavar="DIR", help="for installs and stores; reused")
-    add("--stores", default="1k", help=f"comma-separated, from {', '.join(store.SHAPES)} (default: 1k)")
+    names = f"each a shape ({', '.join(store.SHAPES)}) or KIND-SHAPE ({', '.join(store.KINDS)})"
+    add("--stores", default="1k", help=f"comma-separated, {names} (default: 1k, which is pi-1k)")
     add("--seed", type=int, default=1)
     add("--runs", type=int, default=5, help="of each program for each job (default: 5)")
     add("--only", action="append", metavar="SUBSTRING", help="jobs with this in their name; repeatable")
@@ -38,7 +39,7 @@ def parse_args():
     args = parser.parse_args()
     args.stores = args.stores.split(",")
     args.jobs = [job for job in JOBS if any(part.lower() in job.name.lower() for part in args.only or [""])]
-    if unknown := set(args.stores) - set(store.SHAPES):
+    if unknown := {name for name in args.stores if not store.is_known(name)}:
         parser.error(f"no such store: {', '.join(sorted(unknown))}")
     if not args.jobs or args.runs < 1 or args.queries < 1:
         parser.error("nothing to run: check --only, --runs and --queries")

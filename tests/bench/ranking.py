@@ -10,8 +10,9 @@ from collections import Counter
 from typing import NamedTuple
 
 from . import prose, store
+from .formats.conversation import text_block
+from .formats.pi import Pi
 from .terminal import Failed
-from .transcript import Transcript, system_message, text_block
 from .words import Text
 
 TOPICS, SESSIONS_PER_TOPIC = 90, 5
@@ -66,17 +67,17 @@ def build(root, texts, seed):
     home, rng = root / "home", random.Random(seed)
     sessions = list(deal(list(prose.turns(prose.paragraphs(texts), rng)), rng))
     rng.shuffle(sessions)  # So that a session's age says nothing of its topic.
-    filler = Text(rng)
-    system, messages = system_message(filler), []
+    filler, messages = Text(rng), []
     for age, turns in enumerate(sessions):
         cwd = home / "src" / f"app{rng.randrange(20)}"
         start = store.NEWEST_MS - store.SPAN_MS * age // len(sessions)
-        session = Transcript(filler, str(cwd), start, system)
+        session = Pi(filler, home, store.repository(cwd), start)
         for turn in turns:
             for role, text in zip(("user", "assistant"), turn, strict=True):
+                session.tick()
                 session.message({"role": role, "content": [text_block(text)]})
                 messages.append(Message(session.id, text))
-        store.save(session, home, cwd)
+        session.save()
     return {"home": str(home), "project": str(home), "count": len(sessions)}, messages
 
 

@@ -58,6 +58,7 @@ class Text:
             self.tokens = [self._decorate(word) for word in self.words]
         self.token_bytes = len("".join(self.tokens).encode()) / len(self.tokens)
         self.source = "".join(self._code_line() for _ in range(100_000))
+        self.instructions = self.prose(30_000)
 
     def _decorate(self, word):
         roll = self.rng.random()
@@ -91,6 +92,10 @@ class Text:
     def prose(self, size):
         """About `size` bytes of sentences with light Markdown."""
         return "".join(self.rng.choices(self.tokens, k=max(2, round(size / self.token_bytes)))).strip()
+
+    def boilerplate(self, size):
+        """An agent's own prompt text, which is the same in every session."""
+        return self.instructions[: size * len(self.instructions) // 30_000]
 
     def title(self):
         return " ".join(self.rng.choices(self.plain, k=4)).capitalize()
