@@ -1,34 +1,34 @@
-# bash completion for xcsh. The program knows the candidates; this only carries words to and fro.
+# bash completion for xcsh. The program reads the line and quotes the replies; this only carries them.
+# macOS's bash 3.2 has no compopt and no COMP_TYPE, so neither is relied on.
 
 _xcsh() {
-    # COMP_WORDS is cut at "=" and ":", so the line is split afresh. Nothing in it is evaluated.
-    local line=${COMP_LINE:0:COMP_POINT} words=() word offer
-    read -a words <<<"$line"
-    [[ $line == *[^\\][[:space:]] ]] && words+=("")
-    words=("${words[@]//[\"\']/}")
-    word=${words[${#words[@]} - 1]}
-    [[ $word == --*=* ]] && word=${word#*=}
+    local reply mode=list
+    # menu-complete (37) and insert-completions (42) put each reply into the line, so none may have a note.
+    case ${COMP_TYPE:-$(bind -q menu-complete 2>/dev/null)} in
+    37 | 42 | *'"\C-i"'*) mode=insert ;;
+    esac
 
     COMPREPLY=()
-    while IFS= read -r offer; do
-        case $offer in
-        :files | :dirs)
-            local kind=-f
-            [[ $offer == :dirs ]] && kind=-d
-            compopt -o filenames 2>/dev/null # macOS's bash 3.2 has no compopt
-            while IFS= read -r offer; do COMPREPLY+=("$offer"); done < <(compgen "$kind" -- "$word")
-            return
-            ;;
-        *)
-            # Readline replaces only what follows a colon, as in ollama/qwen:7b.
-            [[ $word == *:* && $COMP_WORDBREAKS == *:* ]] && offer=${offer#"${word%:*}":}
-            printf -v offer %q "$offer"
-            COMPREPLY+=("$offer")
-            ;;
-        esac
-    done < <(command xcsh __complete bash "${words[@]:1}" 2>/dev/null)
-    compopt -o nosort 2>/dev/null # keep the newest first; bash 4.4 and later
+    while IFS= read -r reply; do
+        COMPREPLY+=("$reply")
+    done < <(command xcsh __complete readline "${COMP_LINE:0:COMP_POINT}" "$2" "$mode" 2>/dev/null)
+
+    # With no reply, `-o default` has bash complete file names itself.
+    case ${COMPREPLY[0]-} in
+    :files)
+        COMPREPLY=()
+        compopt +o nospace 2>/dev/null
+        ;;
+    :dirs)
+        COMPREPLY=()
+        compopt +o default -o dirnames 2>/dev/null
+        ;;
+    *)
+        compopt +o default 2>/dev/null
+        compopt -o nosort 2>/dev/null # keep the newest first; bash 4.4 and later
+        ;;
+    esac
     return 0
 }
 
-complete -F _xcsh xcsh
+complete -o default -o nospace -F _xcsh xcsh

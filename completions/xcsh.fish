@@ -3,7 +3,8 @@
 function __xcsh_complete
     set -l words (commandline -opc)
     set -l word (commandline -ct)
-    set -l offers (command xcsh __complete fish $words[2..] "$word" 2>/dev/null)
+    set -l unquoted (string unescape -- "$word")
+    set -l offers (command xcsh __complete fish $words[2..] "$unquoted" 2>/dev/null)
     switch "$offers[1]"
         case :files
             # As for a command that fish does not know, which also takes care of "~" and "--flag=".
