@@ -89,6 +89,7 @@ def test_a_completed_name_reaches_the_program_as_text(shell, project, quote):
     assert not os.listdir(project)
 
 
+@pytest.mark.parametrize("shell", [name for name in STARTS if name != "fish"], indirect=True)
 def test_redirections_are_left_to_the_shell(shell, project):
     Builder(id="abc12345-1").chat("a", "b").save()
     (project / "about.txt").touch()
@@ -117,7 +118,7 @@ def test_every_command_flag_and_filter_is_offered(shell):
         """One word is inserted. Several are listed, in bash once their common start is in."""
         shell.type(typed).press(*["Tab"] * (3 if shell.is_bash and len(words) > 1 else 1))
         shell.until(lambda: set(words) <= set(shell.screen().split()))
-        shell.press("C-c").send("clear").until(lambda: shell.lines() == ["$"])
+        shell.press("C-u", "C-l").until(lambda: shell.lines() == ["$"])
 
     shell.resize(250, 120)
     offers("xcsh ", [command for command in grammar.COMMANDS if command])

@@ -30,6 +30,7 @@ FLAGS: dict[str, tuple[tuple[str, ...], str, str, str]] = {
     "--to": ((), "to", "AGENT", ", ".join(writers.AGENTS)),
     "--in": ((), "in_agent", "AGENT", "carry on a copy in this agent"),
     "--output": (("-o",), "output", "FILE", "write to this new file"),
+    "--entry": ((), "entry", "ID", "print the whole branch that holds this entry, and mark it"),
     "--stat": ((), "stat", "", "list the files, without their diffs"),
     "--list": ((), "list", "", "list what is in the trash"),
     "--batch": ((), "batch", "", "also those that were deleted with it"),
@@ -47,7 +48,7 @@ COMMANDS: dict[str, tuple[tuple[str, ...], tuple[str, ...], str]] = {
     "": ((), tuple(FLAGS)[: tuple(FLAGS).index("--all")], "start a new session, with the welcome list"),
     "list": ((), _LISTING, "list this project's sessions"),
     "search": (("QUERY...",), _LISTING, "list those that match, best first"),
-    "show": (("TARGET",), ("--json",), "print a session"),
+    "show": (("TARGET",), ("--json", "--entry"), "print a session"),
     "diff": (("TARGET",), ("--stat",), "print the edits that a session made, by file"),
     "pick": ((), ("--all", "--repo"), "choose a session and print its path"),
     "open": (
@@ -75,7 +76,7 @@ CHOICES = {
     "LEVEL": LEVELS,
     "FORMAT": ("md", "html", "jsonl"),
     "SHELL": ("bash", "zsh", "fish"),
-    "PROGRAM": ("pi", "claude", "codex"),
+    "PROGRAM": ("pi", "claude", "codex", "emacs"),
     "AGENT": writers.AGENTS,
 }
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from xcsh.cli import printing
 from xcsh.cli.target import session_meant
+from xcsh.errors import XcshError
 from xcsh.fields import Record
 from xcsh.runtime.options import Options
 from xcsh.session.context import Context
@@ -39,7 +40,14 @@ def run_export(options: Options) -> None:
 
 
 def _show(session: Session, options: Options) -> None:
-    context = Context(session)
+    if options.entry:
+        if options.entry not in session.entries:
+            raise XcshError(f'The session has no entry "{options.entry}"; xcsh search --json gives one.')
+        reading = Reading.of_branch(session, through=options.entry)
+        context = Context(session, whole=True, leaf=reading.leaf)
+    else:
+        context = Context(session)
+        reading = Reading(context, context.entries)
     facts = {"id": session.id, "path": session.path, "cwd": session.cwd, "title": session.title or None}
     facts |= {"model": context.model, "thinking_level": context.thinking or "off", "mode": context.mode}
     if options.json:
@@ -49,7 +57,7 @@ def _show(session: Session, options: Options) -> None:
     printing.show(
         [[("note", f"{key}: "), ("", one_line(value))] for key, value in facts.items() if value], options
     )
-    printing.show(Reading(context, context.entries).lines(columns), options)
+    printing.show(reading.lines(columns, marked=options.entry), options)
     if context.todos:
         printing.show([[], *parts.todo_lines(context.todos)], options)
 

@@ -21,6 +21,7 @@ _SETUPS = {
     "pi": _Setup("pi.ts", "Save this as ~/.pi/agent/extensions/xcsh.ts."),
     "claude": _Setup("claude.json", "Merge this into ~/.claude/settings.json."),
     "codex": _Setup("codex.json", "Merge this into ~/.codex/hooks.json, and trust it when Codex asks."),
+    "emacs": _Setup("xcsh.el", "Save this as xcsh.el on your load-path, and add (require 'xcsh) to init.el."),
 }
 
 

@@ -26,6 +26,7 @@ class Options:
         self.to = ""
         self.in_agent = ""
         self.output = ""
+        self.entry = ""
         self.stat = False
         self.list = False
         self.batch = False

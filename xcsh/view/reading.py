@@ -169,13 +169,24 @@ class Reading:
                 break
         return lines[len(lines) - count :] if len(lines) > count else lines
 
-    def lines(self, columns: int) -> Iterator[Line]:
-        """All of it, for a page on which nothing can be expanded, so each call has a line of its own."""
+    def lines(self, columns: int, marked: str = "") -> Iterator[Line]:
+        """All of it, for a page on which nothing can be expanded, so each call has a line of its own.
+
+        The entry `marked` is unfolded, and has a bar beside it.
+        """
+        opened = self._folds_of(marked) if marked else set()
         for number in range(len(self)):
-            _, blocks = self._make(number, lambda fold: fold.is_group or self._is_open(fold))
+            _, blocks = self._make(
+                number, lambda fold: fold.is_group or fold in opened or self._is_open(fold)
+            )
             for block in blocks:
                 if not block.key.is_group:
-                    yield from block_lines(block, columns)
+                    yield from block_lines(block, columns, marked=bool(marked) and block.entry == marked)
+
+    def _folds_of(self, entry_id: str) -> set[Key]:
+        number = self.unit_of(entry_id)
+        blocks = [] if number is None else self.unfolded(number)
+        return {fold for block in blocks if block.entry == entry_id for fold in block.inside}
 
     def raw_text(self, block: Block) -> str:
         unit, _ = self._unit(block.key.unit)
