@@ -1,13 +1,16 @@
 """Landing on a hit and reading on from it, in tmux and in Emacs's term."""
 
 import base64
+import re
 import shlex
+import sys
 
 import pytest
 
 from tests.conftest import need
 from tests.long_session import CODE, FOUND, FOUND_AGAIN, long_session
 from tests.sessions import Builder, call
+from tests.sources import claude_store
 from tests.terminals.tmux import eventually
 
 SMALL = (80, 24)
@@ -133,3 +136,24 @@ def test_urwid_draws_what_the_first_frame_showed(tmux, webhooks, home, held_urwi
     (home / "shop/go").touch()
     pane.type("x").shows("> x").press("BSpace").shows(without=["> x"])
     eventually(lambda: pane.lines() == first, lambda: "\n".join(first) + "\n" + pane.screen())
+
+
+def test_a_hit_in_another_agents_session_is_read_in_place(tmux, home):
+    claude_store.write("count the carts", "wc -l", "12", "There are twelve.")
+    pane = tmux.pane(f"PATH={home}/none {sys.executable} -m xcsh -r").shows("1 of 1").type("twelve")
+    pane.shows("> twelve").press("M-r").shows("▌There are twelve.", "q back").press("q").shows("> twelve")
+    pane.press("Enter").shows("▌There are twelve.", "read only")
+
+
+def test_commands_step_on_from_the_marked_block(tmux, payments):
+    pane = tmux.pane("xcsh -c").shows("Resumed").send("/find webhook").shows(f"▌{FOUND_AGAIN}")
+    pane.send("/prev").shows(f"▌{FOUND}").send("/next").shows(f"▌{FOUND_AGAIN}")
+    pane.send("/next code").shows("▌▸ edit").send("/expand").shows("+log(wait)")
+
+
+@pytest.mark.parametrize("setting", ["NO_COLOR=1", "LANG=C"])
+def test_the_mark_and_the_match_show_without_colours_or_symbols(tmux, payments, setting):
+    pane = tmux.pane(f"{setting} xcsh -c").shows("Resumed").press("M-s").send("gateway")
+    assert re.search(r"\x1b\[(1;)?4m.*gateway", pane.matches(r"[▌|]The gateway").screen("-e"))
+    pane.press("M-)", "M-t").matches(r"[▌|][▾v] edit worker.py \+3 [−-]1").shows("+log(wait)")
+    assert pane.screen().isascii() == (setting == "LANG=C")

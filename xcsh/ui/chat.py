@@ -12,9 +12,10 @@ from xcsh.session.prompts import typed
 from xcsh.sources.summary import Row
 from xcsh.ui import bars
 from xcsh.ui.approval import Approval
+from xcsh.ui.field import Field
 from xcsh.ui.pastes import Blind
 from xcsh.ui.reader import Outside, Reader
-from xcsh.ui.widgets import Field, View, stacked
+from xcsh.ui.widgets import View, stacked
 from xcsh.view import cells
 from xcsh.view.cells import Line
 from xcsh.view.layout import text_lines
@@ -34,7 +35,7 @@ class Request(NamedTuple):
 
 
 class Chat(View):
-    """It is done each time that it has a `request`."""
+    """The live session's screen. It is `done` each time that it has a `request`."""
 
     def __init__(
         self, runtime: Runtime, keymap: Keymap, outside: Outside, edit_elsewhere: Callable[[str], str]
@@ -58,6 +59,7 @@ class Chat(View):
         self._next_refresh = 0.0
 
     def show(self, reading: Reading) -> None:
+        # `reader` is what is on the screen, which is not the session's own while another branch is shown.
         self._own = self.reader = Reader(reading, self._outside)
         self.welcome, self.unseen, self._back = [], [], 0
         self.changed()
@@ -74,7 +76,7 @@ class Chat(View):
     def work(self) -> float | None:
         turn, now = self._runtime.live.turn, time.monotonic()
         question = turn.awaiting if turn else None
-        if question is not (self._approval and self._approval.question):
+        if question is not (self._approval.question if self._approval else None):
             self._approval = Approval(question) if question else None
         reply = turn.reply if turn else None
         was_searching = self.reader.is_searching
@@ -204,7 +206,7 @@ class Chat(View):
         foot = self._offer_lines(rows // 4) or [
             bars.session_status(self._runtime.live, self._keymap, columns)
         ]
-        above = self._above_editor(columns)[: rows // 4 + bool(self._approval)]
+        above = self._above_editor(columns)[: max(rows // 4, 2) if self._approval else rows // 4]
         room = rows - 1 - len(above) - field_rows - len(foot)
         if rows <= 4 or room < 1:
             return self._cramped(field, columns, rows)

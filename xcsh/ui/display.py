@@ -18,11 +18,9 @@ from xcsh.ui.screen import Screen
 from xcsh.ui.tty import Tty
 from xcsh.ui.widgets import View
 
-_SOON = 0.0005  # urwid draws only when no alarm is due
-
 
 class Display:
-    """`typed_blind` is the input that was waiting when the first frame was painted."""
+    """Gives keys to a view and draws it. `typed_blind` is what was typed before the first frame."""
 
     def __init__(self, tty: Tty, inbox: Inbox, redraw_keys: list[str], typed_blind: bytes) -> None:
         self._tty, self._inbox, self._redraw_keys = tty, inbox, redraw_keys
@@ -94,7 +92,8 @@ class Display:
         if self._view.done:
             raise urwid.ExitMainLoop
         if wait is not None:
-            self._step_in(max(wait, _SOON))
+            self._loop.draw_screen()  # urwid draws only when no alarm is due, which may be never
+            self._step_in(wait)
 
     def _on_signal(self, number: int, call: Callable[[], None]) -> None:
         """The loop makes the call, since a handler could land in the middle of a frame."""

@@ -8,8 +8,9 @@ import urwid
 from xcsh.keys import Keymap
 from xcsh.text import clean, fold, holding_all, one_line
 from xcsh.ui import bars
+from xcsh.ui.field import Field
 from xcsh.ui.reader import Reader
-from xcsh.ui.widgets import LIST_KEYS, Field, Lines, Rows, View, page_of, stacked
+from xcsh.ui.widgets import LIST_KEYS, Lines, Rows, View, page_of, stacked
 from xcsh.view import cells
 from xcsh.view.layout import text_lines
 
@@ -36,7 +37,7 @@ class Help:
 
 
 class ReadingPage(View):
-    """`goes_on` says whether it was left with Enter, whose meaning is `accept`."""
+    """A session for reading only. It `goes_on` if left with Enter, whose meaning is `accept`."""
 
     def __init__(self, keymap: Keymap, reader: Reader, title: str, accept: str) -> None:
         super().__init__()
@@ -77,7 +78,7 @@ class ReadingPage(View):
 
 
 class Chooser(View):
-    """`answer` is an index into `options`, which are read only as they are shown or filtered."""
+    """A choice. `answer` is an index into `options`, which are read only as they are shown or filtered."""
 
     def __init__(self, keymap: Keymap, title: str, options: Sequence[str], selected: int) -> None:
         super().__init__()

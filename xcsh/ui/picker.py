@@ -1,6 +1,7 @@
 """The session picker."""
 
 import time
+from functools import partial
 from typing import Any, NamedTuple
 
 import urwid
@@ -12,8 +13,10 @@ from xcsh.runtime.row_actions import RowActions
 from xcsh.sources.summary import Row
 from xcsh.text import one_line
 from xcsh.ui import bars
+from xcsh.ui.field import Field
 from xcsh.ui.pages import Help, action_of
-from xcsh.ui.widgets import LIST_KEYS, Field, Lines, Rows, View, fixed, stacked
+from xcsh.ui.widgets import LIST_KEYS, Lines, Rows, View, fixed, stacked
+from xcsh.view.cells import Line
 
 _SLICE_SECONDS = 0.004
 _FRAME_SECONDS = 0.06
@@ -27,19 +30,25 @@ class _Listed(NamedTuple):
     hit: Hit
 
 
+class _Renaming(NamedTuple):
+    row: Row
+    name: Field
+
+
 class Picker(View):
-    """`outcome` is the action with which it was left, or "" after Esc."""
+    """The list of sessions under a query. `outcome` is the action with which it was left, or "" after Esc."""
 
     def __init__(self, keymap: Keymap, actions: RowActions) -> None:
         super().__init__()
         self._keymap, self.actions, self._finder = keymap, actions, actions.finder
         self.outcome = ""
         self._query, self._rows = Field("> "), Rows()
-        self._renaming: tuple[Row, Field] | None = None
+        self._renaming: _Renaming | None = None
         self._help: Help | None = None
         self._is_seen = False  # whether the hits for what has been typed were ever listed
         self._listed_at = 0.0
-        self._preview: tuple[object, list[Any]] = None, []
+        self._preview: list[Line] = []
+        self._preview_is_of: tuple[Hit | None, bars.PickerLayout] | None = None
 
     def work(self) -> float | None:
         """A first page is shown as soon as it is whole, and progress after that at a steady rate."""
@@ -63,17 +72,12 @@ class Picker(View):
             start = anchor.at + 1 if anchor else 0
             if before:
                 start = (anchor.at if anchor else finder.count) - count
-            return [
-                _Listed(*at) for at in enumerate(finder.page(max(start, 0), start + count), max(start, 0))
-            ]
+            first = max(start, 0)
+            return [_Listed(at, hit) for at, hit in enumerate(finder.page(first, start + count), first)]
 
         def widget(listed: _Listed) -> Lines:
-            shown = {"with_snippet": self._rows_each > 1}
-            return Lines(
-                lambda columns, focus: bars.picker_row(
-                    self.actions, listed.hit, columns, selected=focus, **shown
-                )
-            )
+            row = partial(bars.picker_row, self.actions, listed.hit, with_snippet=self._rows_each > 1)
+            return Lines(lambda columns, focus: row(columns, selected=focus))
 
         offset, hit = self._rows.offset, finder.selected
         self._walker: Any = urwid.RecordListWalker(
@@ -123,12 +127,9 @@ class Picker(View):
 
     def _press_on_row(self, action: str) -> None:
         finder = self._finder
-        if (
-            not self._is_seen or action == "bottom"
-        ):  # a key typed ahead means the row that would have been seen
-            finder.work(
-                _TYPE_AHEAD_SECONDS, enough=0 if action == "bottom" else finder.index + self._rows.size[1]
-            )
+        if action == "bottom" or not self._is_seen:  # a key typed ahead means the row that would be seen
+            enough = 0 if action == "bottom" else finder.index + self._rows.size[1]  # 0 is all of them
+            finder.work(_TYPE_AHEAD_SECONDS, enough=enough)
             self._list()
         hit, finder.notice = finder.selected, ""
         if hit is None:
@@ -136,7 +137,7 @@ class Picker(View):
         if action in _LEAVING:
             self.outcome, self.done = action, True
         elif action == "rename":
-            self._renaming = hit.row, Field("Name: ", one_line(hit.row.title))
+            self._renaming = _Renaming(hit.row, Field("Name: ", one_line(hit.row.title)))
         elif action == "pin":
             self.actions.toggle_pin(hit.row)
         elif action == "delete":
@@ -158,7 +159,7 @@ class Picker(View):
         keymap, layout = self._keymap, bars.PickerLayout.of(columns, rows)
         if self._help and rows > 1:
             return self._help.widget
-        field = self._renaming[1] if self._renaming else self._query
+        field = self._renaming.name if self._renaming else self._query
         if rows <= 3:
             return stacked((1, field), self._rows) if rows > 1 else field
         body: list[Any] = [self._rows]
@@ -175,8 +176,8 @@ class Picker(View):
             footer = [("note", keymap.hints(accept="rename", cancel="cancel"))]
         return stacked([bars.picker_heading(self.actions, keymap, columns)], (1, field), *body, [footer])
 
-    def _preview_lines(self, layout: bars.PickerLayout) -> list[Any]:
-        shown = self._finder.selected, layout
-        if self._preview[0] != shown:
-            self._preview = shown, bars.preview(self.actions, layout)
-        return self._preview[1]
+    def _preview_lines(self, layout: bars.PickerLayout) -> list[Line]:
+        wanted = self._finder.selected, layout
+        if self._preview_is_of != wanted:
+            self._preview, self._preview_is_of = bars.preview(self.actions, layout), wanted
+        return self._preview

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import urwid
 
-from xcsh.ui.widgets import LIST_KEYS, Field, Lines, Rows
+from xcsh.ui.field import Field
+from xcsh.ui.widgets import LIST_KEYS, Lines, Rows
 from xcsh.view.blocks import Block
 from xcsh.view.cursor import JUMPS, Cursor, Move, Underway, finished
 from xcsh.view.layout import block_lines
@@ -26,7 +27,7 @@ class Outside(NamedTuple):
 
 
 class Reader(Rows):
-    """While it `follows` the end, no block is marked."""
+    """A list of the reading's blocks. While it `follows` the end, no block is marked."""
 
     def __init__(self, reading: Reading, outside: Outside) -> None:
         super().__init__(wheel="view")
