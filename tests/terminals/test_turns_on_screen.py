@@ -71,3 +71,16 @@ def test_ctrl_c_that_the_pager_takes_does_not_end_it(tmux, payments, home):
     (home / "pager").write_text("trap 'echo caught' INT; echo paging; until read line; do :; done")
     pane = tmux.pane(f"PAGER='sh {home}/pager' xcsh -c").shows("Resumed").press("M-m").shows("paging")
     pane.press("C-c").shows("caught").send("q").shows("Resumed").type("x").shows("> x", without=["status"])
+
+
+def test_keys_are_drawn_while_a_view_always_has_more_to_do(tmux, home):
+    (home / "busy.py").write_text(
+        "from xcsh.keys import Keymap\n"
+        "from xcsh.ui.host import ScreenHost\n"
+        "from xcsh.ui.pages import Chooser\n"
+        "Chooser.work = lambda self: 0\n"
+        "host = ScreenHost(Keymap({}))\n"
+        "host.choose('Busy', ['one'])\n"
+    )
+    pane = tmux.pane(f"python {home}/busy.py").shows("type to filter").type("on").shows("> on")
+    pane.press("Escape").close()
