@@ -39,7 +39,7 @@ def test_utf_16_is_named(home):
 
 def test_a_file_may_hold_a_word_in_another_case_or_escaped(home):
     path = saved(home, b'{"a":"Ledger caf\\u00e9"}\n')
-    assert [jsonl.may_hold(path, [word]) for word in ("ledger", "café", "cart")] == [True, True, False]
+    assert [jsonl.may_hold([path], [word]) for word in ("ledger", "café", "cart")] == [True, True, False]
 
 
 def test_a_chain_goes_through_records_that_make_no_entry_and_over_lost_ones():

@@ -67,12 +67,15 @@ class Search:
     def _matches_in_tools(self) -> Iterator[Match | None]:
         rows = self._to_read
         words = tuple(term.text for term in self._terms)
-        for number in filter(rows.__contains__, self.selection.numbers):
-            row = rows[number]
-            said = yield from toolsearch.find(self._catalog.stores.source_of(row), row.path, self._terms)
+        numbers = [number for number in self.selection.numbers if number in rows]
+        for said in toolsearch.find(self._catalog.stores, [rows[number] for number in numbers], self._terms):
+            if said is None:
+                yield None
+                continue
+            number = numbers[self.files_read]
             self.files_read += 1
             if said:
-                self._in_tools[number] = Hit(row, words, said)
+                self._in_tools[number] = Hit(rows[number], words, said)
             yield Match(number) if said else None
 
     def hits(self, matches: list[Match]) -> dict[Match, Hit]:

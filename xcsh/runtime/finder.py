@@ -157,6 +157,9 @@ class Finder:
         return self._recovering(ask)
 
     def close(self) -> None:
+        if self._running:
+            self._running.steps = None  # which ends the workers of a search in tools
+            self._running = None
         if self._load:
             self._load.close()
             self._load = None

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from xcsh.errors import NotASessionError, XcshError
 from xcsh.fields import Record, mapping, string
 from xcsh.session import prompts
-from xcsh.sources import jsonl
+from xcsh.sources import jsonl, traces
 from xcsh.sources.databases import Address, Query, has_tables, reading, table_names
 from xcsh.sources.source import Found, Source
 from xcsh.sources.summary import Row, head_row
@@ -146,9 +146,8 @@ class DatabaseSource(Source):
             return stored.head(Address.of(path).path)
 
     def entries_holding(self, path: str, words: list[str]) -> Iterator[Record]:
-        may_hold = jsonl.line_test(words)
         with self.opened(path) as stored:
-            if stored.texts is None or any(may_hold(as_bytes(text)) for text in stored.texts):
+            if stored.texts is None or traces.may_hold_all(map(as_bytes, stored.texts), words):
                 return stored.whole()
         return iter(())
 

@@ -7,9 +7,11 @@ from collections.abc import Callable, Container, Iterable, Iterator
 from xcsh.errors import NotASessionError, XcshError
 from xcsh.fields import Record
 from xcsh.session import records
+from xcsh.sources import traces
 from xcsh.sources.source import Source
 
 GLANCE = 1 << 20
+_BLOCK = 1 << 16  # stays in the processor's cache while it is gone over several times
 
 # Gives what stands in for a line that is plainly bulk: nothing (`{}`) or the few fields that matter.
 # For any other line it gives None, and the line is parsed.
@@ -20,7 +22,7 @@ class JsonlSource(Source):
     """A source whose sessions each have all their words in one file."""
 
     def entries_holding(self, path: str, words: list[str]) -> Iterator[Record]:
-        return self.entries(path) if may_hold(path, words) else iter(())
+        return self.entries(path) if may_hold([path], words) else iter(())
 
 
 def read(
@@ -95,18 +97,14 @@ def _require_utf8(start: bytes, path: str) -> None:
         raise NotASessionError(f"{path} is not a session: {why}.")
 
 
-def may_hold(path: str, words: list[str]) -> bool:
-    """False only if no text in the file has any of these folded words."""
-    with records.opened(path) as file:
-        return any(map(line_test(words), records.lines(file, path)))
+def may_hold(paths: list[str], words: list[str]) -> bool:
+    """False only if one of these folded words is in no text of any of the files."""
+    return traces.may_hold_all(_blocks(paths), words)
 
 
-def line_test(words: list[str]) -> Callable[[bytes], bool]:
-    """A test that a raw line fails only if no text in it has any of these folded words."""
-    traces = [_trace(word) for word in words]
-    return lambda line: not line.isascii() or any(map(line.lower().__contains__, traces))
-
-
-def _trace(word: str) -> bytes:
-    """What an ASCII line of JSON has if its text has the word: an escape, or a run that needs none."""
-    return max(re.split(r"""[\s"'\\/<>&]""", word), key=len).encode() if word.isascii() else b"\\u"
+def _blocks(paths: list[str]) -> Iterator[bytes]:
+    """Many whole lines at a time, so that no word is cut."""
+    for path in paths:
+        with records.opened(path, 1 << 13) as file:
+            while block := file.read(_BLOCK):
+                yield block + file.readline(records.LINE_LIMIT)

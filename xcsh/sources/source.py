@@ -79,7 +79,7 @@ class Source(Protocol):
         return self.entries(path)
 
     def entries_holding(self, path: str, words: list[str]) -> Iterator[Record]:
-        """At least those entries that hold any of these folded words."""
+        """At least the entries that hold any of these folded words; or none, if one of them is nowhere."""
         return self.entries(path)
 
     def load(self, row: Row) -> Session:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
-from xcsh.sources.jsonl import line_test
+from xcsh.sources.traces import line_test
 from xcsh.text import fold
 from xcsh.view.blocks import Block, Key
 from xcsh.view.reading import Reading, beyond
@@ -59,25 +59,18 @@ def to_match(reading: Reading, start: Key, step: int) -> Search:
 
 def _matches(reading: Reading, start: Key | None, step: int, needs: _Needs) -> Search:
     tests = [line_test([word]) for word in reading.words]
-    are_ascii = all(map(str.isascii, reading.words))
     for number in reading.units_from(start, step):
         if number in reading.ruled_out:
             continue
         yield None
         if reading.is_stored(number):  # its raw lines rule most units out, which saves decoding them
             lines = [entry.line for entry in reading.entries_of(number)]
-            lines = list(map(_as_ascii, lines)) if are_ascii else lines
             may_hold = [any(map(test, lines)) for test in tests]
             if not any(may_hold):
                 reading.ruled_out.add(number)
             if not needs(may_hold):
                 continue
         yield from beyond(_holding(reading, number, needs), start, step)
-
-
-def _as_ascii(line: bytes) -> bytes:
-    """A line that is not ASCII passes every `line_test`."""
-    return line if line.isascii() else fold(line.decode(errors="replace")).encode("ascii", "replace")
 
 
 def _holding(reading: Reading, number: int, needs: _Needs) -> list[Block]:

@@ -18,6 +18,7 @@ from xcsh.sources.summary import Row, head_row
 _PLAIN_CWD = (
     rb'\{"timestamp":"[^"]*",(?:"ordinal":\d+,)?"type":"session_meta","payload":\{[^{\n]*?"cwd":"([^"\\]*)"'
 )
+_ADDED_IN_READING = "command exited with code <<'eof'"  # by `items`, so no file has these words
 
 
 class CodexSource(Source):
@@ -58,7 +59,8 @@ class CodexSource(Source):
 
     def entries_holding(self, path: str, words: list[str]) -> Iterator[Record]:
         thread = Thread(path, self._listed_store_of(path))
-        if any(jsonl.may_hold(file, words) for file in thread.paths):
+        stored = [word for word in words if not any(part in _ADDED_IN_READING for part in word.split())]
+        if jsonl.may_hold(thread.paths, stored):
             yield from thread.entries()
 
     def head(self, path: str, name_within: int = 0) -> Row:

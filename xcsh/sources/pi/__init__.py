@@ -76,6 +76,8 @@ class PiSource(Source):
         return self._read(path, scan.skim)
 
     def entries_holding(self, path: str, words: list[str]) -> Iterator[Record]:
+        if not jsonl.may_hold([path], words):
+            return iter(())
         return self._read(path, lambda lines, version: scan.entries_holding(lines, version, words))
 
     def _read(self, path: str, read: Callable[[Iterator[bytes], int], Iterator[Record]]) -> Iterator[Record]:

@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 from xcsh.fields import Record, string
 from xcsh.session import edited_files, load, prompts, records
-from xcsh.sources import jsonl
+from xcsh.sources import traces
 
 PREFIX = 4096
 PROMPT_BOUND = 8 << 20
@@ -103,7 +103,7 @@ def _reply(shape: re.Match[bytes]) -> Record | None:
 
 def entries_holding(lines: Iterator[bytes], version: int, words: list[str]) -> Iterator[Record]:
     reader = load.EntryReader(version)
-    may_hold = jsonl.line_test(words)
+    may_hold = traces.line_test(words)
     for line in lines:
         if version > 1 and not may_hold(line):
             reader.position += 1
