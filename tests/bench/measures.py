@@ -7,7 +7,7 @@ from . import server
 from .terminal import Failed, ink
 
 PAGE = 13  # hits, in a window of 40 rows
-PAGE_UP = "\x1b[5~"
+PAGE_UP, READ = "\x1b[5~", "\x1br"
 
 
 def command(rig, line, expected=""):
@@ -69,6 +69,27 @@ def keystrokes(rig, line, word, expected=""):
     if ink(rig.fill(expected).encode()) not in ink(drawn):
         raise Failed(f"did not find {expected}")
     return {**spread(first_pages), "ms, all hits": median(times)}
+
+
+def queried(rig, line, query, expected):
+    """A whole query at once: until `expected` is listed, and until the search has ended."""
+    with rig.terminal(line) as terminal:
+        idle(terminal)
+        terminal.send(rig.fill(query))
+        return {"ms": terminal.until(rig.fill(expected)), "ms, done": terminal.settle()}
+
+
+def at_hit(rig, line, query, *expected):
+    """From the key that opens a query's first hit for reading, until the text around it is drawn."""
+    with rig.terminal(line) as terminal:
+        idle(terminal)
+        terminal.send(rig.fill(query))
+        terminal.until("> " + rig.fill(query))
+        terminal.settle()
+        terminal.send(READ)
+        ms = terminal.until(*map(rig.fill, expected))
+        terminal.settle()
+        return {"ms": ms, "MB": terminal.peak_mb()}
 
 
 def still_filling(output):

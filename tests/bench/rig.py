@@ -23,7 +23,7 @@ class Rig:
     def __init__(self, manifest, programs, models, timeout):
         self.manifest, self.programs, self.timeout = manifest, programs, timeout
         self.home = Path(manifest["home"])
-        self.warm = set()
+        self.warm, self.seconds_warming = set(), 0
         for folder in (".config/xcsh", ".pi/agent"):
             (self.home / folder).mkdir(parents=True, exist_ok=True)
             (self.home / folder / "models.json").write_text(models)
@@ -56,12 +56,12 @@ class Rig:
     def terminal(self, line):
         return Terminal(self._argv(line), self._env(line), self.manifest["project"], self.timeout)
 
-    def run(self, line, allowed_statuses=(0,)):
+    def run(self, line, allowed_statuses=(0,), env=None):
         """Run a command to its end, and return the milliseconds and its output."""
         argv, cwd = self._argv(line), self.manifest["project"]
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         start = time.perf_counter()
-        with subprocess.Popen(argv, env=self._env(line), cwd=cwd, **pipes) as process:
+        with subprocess.Popen(argv, env=self._env(line) | (env or {}), cwd=cwd, **pipes) as process:
             # Popen's own time-out polls for the exit, which would add milliseconds.
             timer = threading.Timer(self.timeout, process.kill)
             timer.start()
@@ -87,10 +87,18 @@ class Rig:
     def _prepare_cache(self, trial):
         if trial.program not in CACHES:
             return
-        folder, fill = CACHES[trial.program]
         if trial.cold:
-            shutil.rmtree(self.home / folder, ignore_errors=True)
-            self.warm.discard(trial.program)
+            self.forget(trial.program)
         elif trial.program not in self.warm:
-            self.run(fill)
-            self.warm.add(trial.program)
+            self.fill_cache(trial.program)
+
+    def forget(self, program):
+        folder, _ = CACHES[program]
+        shutil.rmtree(self.home / folder, ignore_errors=True)
+        self.warm.discard(program)
+
+    def fill_cache(self, program):
+        _, line = CACHES[program]
+        ms, _ = self.run(line)
+        self.seconds_warming += ms / 1000
+        self.warm.add(program)

@@ -42,6 +42,7 @@ class Terminal:
         self.master, self.slave = os.openpty()
         self.timeout, self.exited = timeout, False
         self.unread, self.tail = b"", b""
+        self.longest_silence = 0
         termios.tcsetwinsize(self.slave, (ROWS, COLUMNS))
         # No echo, so a key shows only if the program draws it. No line editing, so the queue is countable.
         modes = termios.tcgetattr(self.slave)
@@ -75,7 +76,8 @@ class Terminal:
             self.exited = bool(os.waitid(os.P_PID, self.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT))
             return b""
         data = os.read(self.master, 1 << 16)
-        self.last_output = time.perf_counter()
+        now = time.perf_counter()
+        self.longest_silence, self.last_output = max(self.longest_silence, now - self.last_output), now
         self.tail = (self.tail + data)[-2000:]
         for query in QUERY.findall(data):
             os.write(self.master, ANSWERS[query])
@@ -120,6 +122,21 @@ class Terminal:
         self.unread += data
         return self._elapsed()
 
+    def ms_so_far(self):
+        return (time.perf_counter() - self.since) * 1000
+
+    def runs_on(self, seconds):
+        """Take output for that long, or until the program exits, and tell whether it is still running."""
+        deadline = time.perf_counter() + seconds
+        while not self.exited and time.perf_counter() < deadline:
+            self.unread += self._read(0.001)
+        return not self.exited
+
+    def until_exit(self):
+        while self.runs_on(1):
+            pass
+        return self.ms_so_far()
+
     def settle(self, quiet=0.2):
         """Milliseconds until the last output before the program fell silent and idle."""
         while True:
@@ -134,6 +151,18 @@ class Terminal:
     def cpu_ms(self):
         fields = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()
         return (int(fields[11]) + int(fields[12])) * 1000 / os.sysconf("SC_CLK_TCK")
+
+    def shared_mb(self):
+        """The memory of the program and its workers now, with each shared page counted once (PSS)."""
+        kilobytes, pids = 0, [self.pid]
+        while pids:
+            process = Path(f"/proc/{pids.pop()}")
+            with contextlib.suppress(OSError):  # It has just ended.
+                sizes = re.findall(r"(?m)^Pss:\s*(\d+)", (process / "smaps_rollup").read_text())
+                kilobytes += sum(map(int, sizes))
+                for children in process.glob("task/*/children"):
+                    pids += children.read_text().split()
+        return kilobytes * 1024 / 1e6
 
     def peak_mb(self):
         # wait4's figure would include this process's own peak, which a child inherits.
