@@ -37,10 +37,10 @@ def first_read(rig, line, expected):
 
 
 def marking(rig, line, expected):
-    """Until the command exits. It needs a terminal, and shows its work only in the state folder."""
+    """Until the command exits. It needs a terminal, and shows its work only in the bookmark."""
     with rig.terminal(line) as terminal:
         ms = terminal.until_exit()
-    stored = (path.read_text() for path in (rig.home / ".local/state").rglob("*") if path.is_file())
+    stored = (path.read_text() for path in (rig.home / ".xcsh").rglob("*") if path.is_file())
     if not any(rig.fill(expected) in text for text in stored):
         raise Failed("marked nothing")
     return {"ms": ms}

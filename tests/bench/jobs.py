@@ -43,7 +43,7 @@ def typing(name, goal, *args):
 
 def opened_at_hit(role, label=None):
     hit, beside = f"{{{role}[hit]}}", f"{{{role}[beside_hit]}}"
-    return Trial(measures.at_hit, "xcsh --resume", hit, beside, label=label)
+    return Trial(measures.at_hit, "xcsh --resume", hit, beside, "▌", label=label)
 
 
 def at_hit_beside_pi(agent, role):
