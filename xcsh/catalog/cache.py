@@ -41,7 +41,7 @@ class Reading(NamedTuple):
 def _as_lines(texts: Iterable[str]) -> str:
     """Folded, each with single spaces and between two newlines."""
     lines = "".join([f"\n{' '.join(text.split())}" for text in texts])
-    return fold(as_text(f"{lines}\n")) if lines else ""
+    return fold(as_text(f"{lines}\n")).replace("\0", "\ufffd") if lines else ""
 
 
 def first_message_of(session: int) -> int:

@@ -10,7 +10,7 @@ from typing import Any
 from xcsh import files
 from xcsh.catalog import slack
 
-_VERSION = 5  # Raise it when the tables change, or what a source reads from the same file.
+_VERSION = 6  # Raise it when the tables change, or what a source reads from the same file.
 _WAIT_SECONDS = 2
 _IN_MEMORY = ":memory:"
 _BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
@@ -26,8 +26,9 @@ _TABLES = (
         unfinished INTEGER)""",
     "CREATE INDEX by_stamp ON sessions (path, stamp)",
     "CREATE INDEX by_id ON sessions (id)",
-    "CREATE INDEX by_cwd ON sessions (cwd, messages)",
-    "CREATE INDEX by_age ON sessions (modified, messages, shard, cwd, unlisted)",
+    "CREATE INDEX by_cwd ON sessions (cwd, modified DESC, path, messages, shard, unlisted)",
+    "CREATE INDEX only_heads ON sessions (cwd) WHERE messages = -1",
+    "CREATE INDEX by_age ON sessions (modified DESC, path, messages, shard, cwd, unlisted)",
     "CREATE INDEX with_problem ON sessions (path) WHERE has_problem",
     "CREATE INDEX with_given_name ON sessions (id) WHERE given_name != ''",
     "CREATE INDEX with_bases ON sessions (path, bases) WHERE bases NOT NULL",
@@ -35,13 +36,13 @@ _TABLES = (
     "CREATE TABLE messages (number INTEGER PRIMARY KEY, said BLOB, checksum INTEGER)",
     "CREATE TABLE edits (number INTEGER PRIMARY KEY, lines TEXT)",
     "CREATE TABLE commands (number INTEGER PRIMARY KEY, lines TEXT)",
+    "CREATE TABLE surveyed (places TEXT)",
     "CREATE TABLE shards (number INTEGER PRIMARY KEY, size INTEGER)",
     "CREATE TABLE words (shard INTEGER, lines TEXT)",
     "CREATE INDEX by_shard ON words (shard)",
 )
 _SETTINGS = f"""
     PRAGMA page_size = {slack.PAGE_SIZE};
-    PRAGMA cache_size = -32000;
     PRAGMA synchronous = NORMAL;
     PRAGMA temp_store = MEMORY;
     PRAGMA secure_delete = ON;
@@ -73,6 +74,16 @@ class Database:
     def column(self, sql: str, *values: object) -> list[Any]:
         return [value for (value,) in self.rows(sql, *values)]
 
+    def long_values(self, table: str, column: str, condition: str) -> list[bytes]:
+        """As `column`, but a long value is copied once instead of three times."""
+        with self._connected() as connection:
+            connection.execute("BEGIN")
+            values = []
+            for number in self.column(f"SELECT rowid FROM {table} WHERE {condition}"):
+                with connection.blobopen(table, column, number, readonly=True) as blob:
+                    values.append(blob.read())
+            return values
+
     def value(self, sql: str, *values: object) -> Any:
         """The first column of the first row, or None."""
         return next(iter(self.column(sql, *values)), None)
@@ -88,6 +99,7 @@ class Database:
     def writing(self, *, locking: bool = True) -> Iterator[None]:
         """One transaction. Only one that writes to `temp` alone may do without the lock."""
         with self._connected() as connection:
+            connection.execute("PRAGMA cache_size = -32000")  # a reader is quicker with the small default
             connection.execute("BEGIN IMMEDIATE" if locking else "BEGIN")
             yield
 

@@ -8,7 +8,7 @@ import json
 from typing import NamedTuple
 
 from xcsh.catalog import words
-from xcsh.catalog.database import Database, as_text
+from xcsh.catalog.database import Database, as_text, from_blob
 from xcsh.text import fold
 
 NO_SHARD = 0  # of a session whose text has not been read
@@ -44,8 +44,8 @@ class Index:
         if shard == NO_SHARD:
             return ""
         if shard not in self._word_lists:
-            stored = self._database.column("SELECT lines FROM words WHERE shard = ?", shard)
-            self._word_lists[shard] = "".join(stored) or self._words_in("main", f"text_{shard}")
+            stored = self._database.long_values("words", "lines", f"shard = {shard}")
+            self._word_lists[shard] = from_blob(b"".join(stored)) or self._words_in("main", f"text_{shard}")
         return self._word_lists[shard]
 
     def forget_word_lists(self) -> None:

@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 from xcsh.catalog import typos
 from xcsh.catalog.cache import Cache, messages_of, sessions_of
-from xcsh.catalog.query import Condition
+from xcsh.catalog.query import Condition, holding
 from xcsh.catalog.selection import Selection, in_folders
 from xcsh.catalog.terms import NOWHERE, NearTerm, Term
 from xcsh.text import fold
@@ -127,7 +127,7 @@ class Ranking:
     def _with_name(self, term: Term) -> set[int]:
         if isinstance(term, NearTerm):
             return {number for number, label in self._selection.select("number, label") if term.find(label)}
-        found = self._selection.where(Condition("instr(label, ?)", (term.text,)))
+        found = self._selection.where(Condition("label GLOB ?", (holding(term.text),)))
         if len(term.text) > 3:
             found |= self._selection.where(Condition("id >= ? AND id < ?", (term.text, term.text + "\uffff")))
         if not term.quoted and (is_short_for := typos.abbreviation(term.text)):
@@ -140,8 +140,9 @@ class Ranking:
         """A store's own folders are in every path, and `.jsonl` in every file name, so neither counts."""
         if isinstance(term, NearTerm):  # allowed only because the word as typed is nowhere
             return set()
-        sql = "instr(id, ?) OR instr(replace(file_name, '.jsonl', ''), ?) OR file_name = ?"
-        by_file = Condition(sql, (term.text, term.text, term.text.rpartition("/")[2]))
+        sql = "id GLOB ? OR file_name GLOB ? AND instr(replace(file_name, '.jsonl', ''), ?) OR file_name = ?"
+        pattern = holding(term.text)
+        by_file = Condition(sql, (pattern, pattern, term.text, term.text.rpartition("/")[2]))
         by_folder = in_folders(self._folders, lambda cwd: term.text in fold(cwd))
         return self._selection.where(by_file) | self._selection.where(by_folder)
 

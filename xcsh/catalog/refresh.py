@@ -1,18 +1,17 @@
 """Bringing the cache up to date with the files, in steps short enough to keep a screen alive."""
 
-import json
-import os
 from collections.abc import Callable, Iterator
 from itertools import islice
 
 from xcsh.catalog import names, recent, workers
 from xcsh.catalog.cache import Cache, Reading
-from xcsh.catalog.database import as_blob, from_blob, placeholders
+from xcsh.catalog.database import as_blob
 from xcsh.catalog.index import SHARD_SIZE
 from xcsh.catalog.scopes import EVERYWHERE, Scope
 from xcsh.catalog.stores import Stores
+from xcsh.catalog.survey import Survey
 from xcsh.errors import XcshError, describe
-from xcsh.sources.source import Found, file_stamp, summary_of
+from xcsh.sources.source import Found, summary_of
 from xcsh.sources.summary import UNCOUNTED, Row, Summary
 
 _SMALLEST_BATCH, _LARGEST_BATCH = 16 << 20, 200 << 20
@@ -31,20 +30,28 @@ class Refresh:
         self._given_names = names.load()
         self.progress = 0.0
         self.is_long = False
-        self.hidden: list[int] = []  # cached sessions of stores that are not in use now
+        self.survey = Survey(cache, stores, scope, self._given_names)
+
+    def check_only(self, numbers: list[int]) -> bool:
+        """Bring just these sessions up to date. False if that takes a whole refresh."""
+        stale = self.survey.stale_among(numbers)
+        if stale is None or sum(session.size for session in stale) > _SMALLEST_BATCH:
+            return False
+        for _ in self._read(stale, self._cache.store):
+            pass
+        return True
 
     def steps(self) -> Iterator[None]:
-        found = {as_blob(session.path): session for session in self._stores.find()}
-        stamps = self._stamps()
-        self._forget_or_hide([path for path in stamps if path not in found], stamps)
-        batches = _batches(self._stale(found, stamps))
+        yield from self.survey.steps()
+        batches = _batches(self.survey.stale())
         if len(batches) > 1:
             self.is_long = True
             if self._behind_a_screen:
-                self._store_first_heads(batches, stamps)
+                self._store_first_heads(batches)
                 yield  # a screen starts sooner without the workers beside it
             yield from self._read_in_workers(batches)
-            batches = _batches(self._stale(found, self._stamps()))  # what they could not do
+            self.survey.compare()
+            batches = _batches(self.survey.stale())  # what they could not do
         done = self.progress
         for number, batch in enumerate(batches, 1):
             yield from self._read(batch, self._cache.store)
@@ -53,53 +60,10 @@ class Refresh:
             with self._database.writing():
                 self._cache.index.list_words()
 
-    def _stamps(self) -> dict[bytes, str]:
-        return dict(self._database.rows("SELECT path, stamp FROM sessions"))
-
-    def _forget_or_hide(self, missing: list[bytes], stamps: dict[bytes, str]) -> None:
-        """A session that is unchanged lies in a store that is locked, or that other settings bring back."""
-        absent = {from_blob(path): stamps[path] for path in missing}
-        in_databases = self._stores.unchanged_in_databases(absent)
-        gone = {
-            as_blob(path)
-            for path, stamp in absent.items()
-            if path not in in_databases and not _is_unchanged(path, stamp)
-        }
-        if gone:
-            self._cache.store([], gone)
-        if hidden := set(missing) - gone:
-            numbers = self._database.rows("SELECT path, number FROM sessions")
-            self.hidden = [number for path, number in numbers if path in hidden]
-
-    def _stale(self, found: dict[bytes, Found], stamps: dict[bytes, str]) -> list[Found]:
-        """Newest first."""
-        stale = {path for path, session in found.items() if stamps.get(path) != session.stamp}
-        stale.update(self._only_heads_in_scope(), self._renamed(), self._with_changed_bases())
-        sessions = [found[path] for path in stale if path in found]
-        return sorted(sessions, key=lambda session: (-session.modified, session.path))
-
-    def _only_heads_in_scope(self) -> Iterator[bytes]:
-        for cwd in self._database.column("SELECT DISTINCT cwd FROM sessions WHERE messages = ?", UNCOUNTED):
-            if from_blob(cwd) in self._scope:
-                sql = "SELECT path FROM sessions WHERE cwd = ? AND messages = ?"
-                yield from self._database.column(sql, cwd, UNCOUNTED)
-
-    def _with_changed_bases(self) -> Iterator[bytes]:
-        """Only a reading shows which other files a fork begins in, so its own stamp cannot cover them."""
-        for path, bases in self._database.rows("SELECT path, bases FROM sessions WHERE bases NOT NULL"):
-            if not all(_is_unchanged(base, str(stamp)) for base, stamp in json.loads(bases).items()):
-                yield path
-
-    def _renamed(self) -> list[bytes]:
-        """The sessions whose name, as xcsh keeps it for them, is not the one in the cache."""
-        given = self._given_names
-        columns = "SELECT path, id, given_name FROM sessions"
-        sql = f"{columns} WHERE given_name != '' UNION {columns} WHERE id IN ({placeholders(given)})"
-        return [path for path, id, name in self._database.rows(sql, *given) if given.get(id, "") != name]
-
-    def _store_first_heads(self, batches: list[list[Found]], stamps: dict[bytes, str]) -> None:
+    def _store_first_heads(self, batches: list[list[Found]]) -> None:
         """While a large store is read for the first time, its newest sessions show from their heads."""
-        unknown = [session for batch in batches for session in batch if as_blob(session.path) not in stamps]
+        paths = self.survey.unknown()
+        unknown = [session for batch in batches for session in batch if session.path in paths]
         stamp_of = {session.path: session.stamp for session in unknown}
         rows = islice(recent.heads(unknown[: _FIRST_HEADS * 8], self._scope, _NAME_WITHIN), _FIRST_HEADS)
         self._cache.store([self._as_reading(_head_alone(row), stamp_of[row.path]) for row in rows])
@@ -161,13 +125,6 @@ class Refresh:
 
 def _head_alone(row: Row) -> Summary:
     return Summary(row._replace(messages=UNCOUNTED), [])
-
-
-def _is_unchanged(path: str, stamp: str) -> bool:
-    try:
-        return stamp.startswith(file_stamp(os.stat(path)))
-    except (OSError, ValueError):
-        return False
 
 
 def _batches(sessions: list[Found]) -> list[list[Found]]:

@@ -22,7 +22,7 @@ class Selection:
     @cached_property
     def numbers(self) -> list[int]:
         """Newest first. The path settles a tie, so the order does not depend on how the cache was filled."""
-        return [number for number, _ in self._with_shards]
+        return self._numbers_and_shards[::2]
 
     @cached_property
     def position(self) -> dict[int, int]:
@@ -32,24 +32,32 @@ class Selection:
     def by_shard(self) -> dict[int, list[int]]:
         """The shards, and the sessions in each, in the order of the newest."""
         shards: dict[int, list[int]] = {}
-        for number, shard in self._with_shards:
+        for number, shard in zip(self.numbers, self._numbers_and_shards[1::2], strict=True):
             shards.setdefault(shard, []).append(number)
         return shards
 
     @cached_property
-    def _with_shards(self) -> list[tuple[int, int]]:
-        return self.select("number, shard", order="ORDER BY modified DESC, path")
+    def _numbers_and_shards(self) -> list[int]:
+        """By turns. One string of them is twice as quick as a row for each."""
+        sql, values = self._query("number, shard", ())
+        sql = f"SELECT group_concat(number || ',' || shard) FROM ({sql} ORDER BY modified DESC, path)"
+        ((joined,),) = self._rows(sql, *values)
+        return list(json.loads(f"[{joined or ''}]"))
 
     def where(self, *conditions: Condition) -> set[int]:
         """Those that also meet these conditions."""
         ((numbers,),) = self.select("group_concat(number)", *conditions)
         return set(json.loads(f"[{numbers or ''}]"))
 
-    def select(self, columns: str, *more: Condition, order: str = "") -> list[Any]:
+    def select(self, columns: str, *more: Condition) -> list[Any]:
+        sql, values = self._query(columns, more)
+        return self._rows(sql, *values)
+
+    def _query(self, columns: str, more: tuple[Condition, ...]) -> tuple[str, list[object]]:
         conditions = self.conditions + more
         tests = " AND ".join(f"({condition.sql})" for condition in conditions) or "1"
         values = [value for condition in conditions for value in condition.values]
-        return self._rows(f"SELECT {columns} FROM sessions WHERE {tests} {order}", *values)
+        return f"SELECT {columns} FROM sessions WHERE {tests}", values
 
 
 def in_folders(folders: Iterable[bytes], test: Callable[[str], bool]) -> Condition:

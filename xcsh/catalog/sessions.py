@@ -19,6 +19,8 @@ from xcsh.text import count, fold
 Answer = TypeVar("Answer")
 
 SHORTEST_ID = 8
+_MANY_SESSIONS = 1500  # fewer are all checked in a few milliseconds
+_FIRST_ROWS = 120
 HAS_A_MESSAGE = Condition("messages != 0")
 _IS_LISTED = Condition("messages != 0 AND NOT unlisted")
 _HAS_A_PROBLEM = Condition("has_problem")
@@ -46,6 +48,19 @@ class Catalog:
     def has_much_to_read(self) -> bool:
         return bool(self._refresh and self._refresh.is_long)
 
+    @property
+    def is_surveyed(self) -> bool:
+        """Whether the sessions that are gone have been taken out."""
+        return bool(self._refresh and self._refresh.survey.is_done)
+
+    def check_first_rows(self, scope: Scope) -> bool:
+        """Make the top of a long list true without a look at the rest. False if only `refresh` will do."""
+        self._scope, self._refresh = scope, Refresh(self.cache, self.stores, scope, behind_a_screen=True)
+        if self._database.value("SELECT count(*) FROM sessions") < _MANY_SESSIONS:
+            return False
+        first = self.pinned_first(self.select(scope, Query("")))[:_FIRST_ROWS]
+        return bool(first) and self._refresh.check_only(first)
+
     def refresh(self, scope: Scope) -> "Catalog":
         """Read whole what has changed in `scope`, and the heads of the rest. It recovers."""
         for _ in self.refreshing(scope):
@@ -70,8 +85,11 @@ class Catalog:
             finally:
                 self.look_again()
 
+    def _has_problems(self) -> bool:
+        return bool(self._database.value("SELECT 1 FROM sessions WHERE has_problem"))
+
     def _joined_strays(self) -> bool:
-        if not self._database.value("SELECT 1 FROM sessions WHERE has_problem"):
+        if not self._has_problems():
             return False
         from xcsh.catalog import rejoin  # it brings the trash and the writer, and is rarely needed
 
@@ -119,8 +137,8 @@ class Catalog:
 
     def _within(self, scope: Scope) -> list[Condition]:
         conditions = []
-        if self._refresh and self._refresh.hidden:
-            conditions.append(Condition(f"number NOT IN ({number_list(self._refresh.hidden)})"))
+        if self._refresh and self._refresh.survey.hidden:
+            conditions.append(Condition(f"number NOT IN ({number_list(self._refresh.survey.hidden)})"))
         if agents := self.stores.agents:
             conditions.append(Condition(f"agent IN ('', {placeholders(agents)})", agents))
         if scope is not EVERYWHERE:
@@ -152,6 +170,8 @@ class Catalog:
 
     def problems(self) -> list[str]:
         """A line for each file that could not be read. It recovers."""
+        if not self.recovering(self._has_problems):
+            return []
         return sorted({row.problem for row in self.rows(EVERYWHERE, _HAS_A_PROBLEM)})
 
     def count_nearby(self, project: Project) -> int:

@@ -8,7 +8,7 @@ from xcsh.catalog import names
 from xcsh.errors import UsageError, XcshError
 from xcsh.session.tree import Session
 from xcsh.sources.pi import PiSource
-from xcsh.sources.registry import OTHER_AGENTS, has_a_store, new_source
+from xcsh.sources.registry import OTHER_AGENTS, new_source, places_of
 from xcsh.sources.source import WHOLE_FILE, Found, Source
 from xcsh.sources.summary import Row
 
@@ -32,8 +32,12 @@ class Stores:
         if any(map(self.lists, self.own.agents)):
             yield self.own
         for agent in () if self.session_dir else OTHER_AGENTS:
-            if self.lists(agent) and has_a_store(agent):
+            if self.lists(agent) and places_of(agent):
                 yield self.source_for(agent)
+
+    def places(self) -> str:
+        """Differs whenever `find` would look elsewhere."""
+        return ascii([self.agents, self.own.places(), *map(places_of, OTHER_AGENTS)])
 
     def unchanged_in_databases(self, stamps: dict[str, str]) -> set[str]:
         """Of sessions that `find` did not give, those that a database still has as their stamps say."""

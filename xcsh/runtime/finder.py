@@ -216,10 +216,14 @@ class Finder:
 
     def begin(self) -> None:
         """Do just enough for a first frame; or, if this project has no row to show, find that out."""
-        deadline = 0.0
-        while self.loading and not self.catalog.has_much_to_read and not 0 < deadline < time.monotonic():
+        if not self.only and self._recovering(lambda: self.catalog.check_first_rows(self.scope)):
+            self._recovering(self._list)
+            return
+        while self.loading and not self.catalog.is_surveyed:
             self._recovering(self._load_step)
-            deadline = deadline or time.monotonic() + _FIRST_FRAME_SECONDS
+        deadline = time.monotonic() + _FIRST_FRAME_SECONDS
+        while self.loading and not self.catalog.has_much_to_read and time.monotonic() < deadline:
+            self._recovering(self._load_step)
         if self.loading:
             self._recovering(self._list)
         while self.loading and not self.total:
@@ -236,13 +240,16 @@ class Finder:
         """Go on for about that long, or until there are `enough` hits or all that there will be."""
         deadline = 0.0
         while self.busy and not (enough and self._has(enough)):
+            may_search = not self.loading or self.catalog.is_surveyed  # or it could find what is gone
             if 0 < deadline < time.monotonic():
-                if self._load and not self._running and self._listed_at < deadline - _RELIST_SECONDS:
+                if self._load and may_search and not self._running and self._is_due_a_list(deadline):
                     self._recovering(self._list)
                 return
-            self._recovering(self._search_step if self._running else self._load_step)
-            # The first step of loading lists the stores, and stopping after it would show nothing.
+            self._recovering(self._search_step if self._running and may_search else self._load_step)
             deadline = deadline or time.monotonic() + seconds
+
+    def _is_due_a_list(self, now: float) -> bool:
+        return self._listed_at < now - _RELIST_SECONDS
 
     def _has(self, enough: int) -> bool:
         return not self.loading and self._shown is self._running and self.count >= enough

@@ -23,8 +23,9 @@ OTHER_AGENTS = tuple(_PLACES)
 AGENTS = (*PiSource.agents, *OTHER_AGENTS)
 
 
-def has_a_store(agent: str) -> bool:
-    return any(map(os.path.lexists, _PLACES[agent]()))
+def places_of(agent: str) -> list[str]:
+    """Empty if the agent has no store."""
+    return [place for place in _PLACES[agent]() if os.path.lexists(place)]
 
 
 def new_source(agent: str) -> Source:

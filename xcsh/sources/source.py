@@ -147,6 +147,11 @@ def found_file(source: Source, path: str, status: os.stat_result, also: str = ""
     return Found(source, path, file_stamp(status) + also, status.st_mtime, status.st_size)
 
 
+def found_again(source: Source, path: str, status: os.stat_result, old_stamp: str) -> Found:
+    """A file that has changed, on the guess that the rest of its stamp has not. `find` will tell."""
+    return found_file(source, path, status, re.sub(r"^\d+ \d+ \d+ ", "", old_stamp))
+
+
 def is_settled(stamp: str) -> bool:
     """Whether a file's stamp stays the same for as long as the file does."""
     return not stamp.startswith(_UNSETTLED)

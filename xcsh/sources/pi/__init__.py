@@ -50,6 +50,9 @@ class PiSource(Source):
             for path, status in files_in(folder, is_wanted):
                 yield found_file(self, path, status, store_agent)
 
+    def places(self) -> list[str]:
+        return [self._session_dir] if self._session_dir else [*self._roots, *layout.flat_folders(paths.cwd())]
+
     def _folders(self, usual_for: str) -> list[str]:
         if self._session_dir:
             return [self._session_dir]
