@@ -87,7 +87,7 @@ def test_a_change_to_another_agents_session_shows_at_once(builders, write):
     fill_the_cache()
     finder = begun()
     assert first_rows(finder)[0] == ("before", 4) and not finder.catalog.is_surveyed
-    write("after", "ls", "out", "reply")
+    write("after", "ls", "out", "another reply")
     assert first_rows(begun())[0] == ("after", 4)
     xcsh("rename", row.id, "Renamed")
     assert first_rows(begun())[0] == ("Renamed", 4)
