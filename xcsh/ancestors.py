@@ -24,6 +24,8 @@ def calling_terminal() -> terminal.Identity | None:
         if device:
             return terminal.on_device(device, pid) if len(detached - {os.getsid(pid)}) <= 1 else None
         detached.add(os.getsid(pid))
+    if os.getsid(0) in (os.getpid(), os.getppid()):
+        return None  # the hook of a shared server, whose variables name the terminal that first started it
     return terminal.identify()
 
 

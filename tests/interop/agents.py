@@ -41,7 +41,7 @@ def isolated(name, *arguments, stdin=""):
         if node := shutil.which("node"):
             (folder / "node").symlink_to(node)
     kept = {key: value for key, value in os.environ.items() if key.startswith(("HOME", "TMPDIR", "XDG_"))}
-    env = kept | {"PATH": f"{folder}:{SYSTEM_PATH}", "PYTHONPATH": str(ROOT), "LANG": "C.UTF-8"} | _OFFLINE
+    env = kept | {"PATH": f"{folder}:{SYSTEM_PATH}", "PYTHONPATH": str(ROOT), "LANG": "C.UTF-8"} | OFFLINE
     command = [*ISOLATED, sys.executable, "-m", *map(str, arguments)]
     done = subprocess.run(command, env=env, input=stdin, capture_output=True, text=True, timeout=240)
     assert done.returncode == 0, done.stderr
@@ -64,7 +64,7 @@ def convert(row, name):
     return isolated(name, "xcsh", "convert", row["path"], "--to", name.rstrip("12"), "--json")
 
 
-_OFFLINE = {
+OFFLINE = {
     "PI_OFFLINE": "1",
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
     "OPENCODE_DISABLE_MODELS_FETCH": "1",
@@ -87,6 +87,7 @@ def _providers(url):
 
 def _pi(url, row):
     _save(".pi/agent/models.json", _providers(url))
+    _save(".pi/agent/settings.json", {"defaultProvider": "mock", "defaultModel": "one"})
     return ["pi", "-p", *(["--session", row["path"]] if row else [])]
 
 
@@ -109,6 +110,7 @@ def _configure_codex(url):
         model_provider = "mock"
         sandbox_mode = "danger-full-access"
         features.plugins = false
+        features.daemon_auto_start = false
         analytics.enabled = false
         [model_providers.mock]
         name = "mock"
@@ -152,6 +154,11 @@ _COMMANDS = {
     "opencode1": _opencode1,
     "opencode2": _opencode2,
 }
+
+
+def set_up(name, url):
+    """Point an agent at the mock, by its settings and by this process's environment."""
+    _COMMANDS[name](url, None)
 
 
 def _main(name, prompt, row, replies):

@@ -20,7 +20,11 @@ class _Setup(NamedTuple):
 _SETUPS = {
     "pi": _Setup("pi.ts", "Save this as ~/.pi/agent/extensions/xcsh.ts."),
     "claude": _Setup("claude.json", "Merge this into ~/.claude/settings.json."),
-    "codex": _Setup("codex.json", "Merge this into ~/.codex/hooks.json, and trust it when Codex asks."),
+    "codex": _Setup(
+        "codex.json",
+        "Merge this into ~/.codex/hooks.json, and trust it when Codex asks. Codex's shared server knows "
+        "no terminal, so run codex --no-daemon, or set features.daemon_auto_start = false.",
+    ),
     "emacs": _Setup("xcsh.el", "Save this as xcsh.el on your load-path, and add (require 'xcsh) to init.el."),
 }
 
