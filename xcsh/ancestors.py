@@ -47,7 +47,7 @@ def _is_a_terminal(path: str) -> bool:
 
 
 def _from_ps() -> Iterator[Process]:
-    import subprocess  # a fifth of the time that a mark takes
+    import subprocess  # a fifth of the time that a mark takes, and Linux needs none
 
     pid = os.getpid()
     while pid > 1:

@@ -132,7 +132,7 @@ def test_codex_marks_each_session_at_its_first_prompt(server):
         pane = tmux.pane("codex").shows("Trust all and continue").press("Down", "Enter").shows("/status")
         enter(pane, "about apples").shows("ack")
         first = eventually(lambda: marked(pane), pane.screen)
-        enter(pane, "/clear").shows("/status", without=["about apples"])
+        enter(pane, "/clear").shows("Ask Codex", without=["about apples"])
         assert switch(pane, "about pears") != first
         leave(pane.shows("ack"), "codex")
         tmux.pane("echo newer | codex exec --skip-git-repo-check -").shows("ack").at_prompt()

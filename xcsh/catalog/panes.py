@@ -2,11 +2,14 @@
 
 import json
 import os
+import select
+import signal
 import zlib
 from typing import NamedTuple
 
 from xcsh import files, paths
 
+_PATIENCE = 2  # seconds, for a server that is stopped
 _PANE_FORMAT = "#{pane_id} #{pane_tty} #{session_name}:#{window_index}.#{pane_index}"
 
 
@@ -75,14 +78,27 @@ def _server() -> Server | None:
 
 
 def _panes(server: Server) -> list[Pane]:
-    import subprocess  # a fifth of the time that a mark takes, and only tmux needs it
-
-    command = ["tmux", "-u", "-S", server.socket, "list-panes", "-a", "-F", _PANE_FORMAT]
     try:
-        listed = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=2).stdout
-    except (OSError, subprocess.TimeoutExpired):
+        listed = _output_of(["tmux", "-u", "-S", server.socket, "list-panes", "-a", "-F", _PANE_FORMAT])
+    except OSError:
         return []
     return [Pane(*os.fsdecode(line).split(" ", 2)) for line in listed.splitlines()]
+
+
+def _output_of(command: list[str]) -> bytes:
+    """Run tmux without `subprocess`, whose import would be a fifth of the time that a mark takes."""
+    ours, theirs = os.pipe()
+    streams = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in (0, 2)]
+    with open(ours, "rb") as output:
+        with open(theirs, "wb"):
+            actions = [*streams, (os.POSIX_SPAWN_DUP2, theirs, 1)]
+            pid = os.posix_spawnp(command[0], command, os.environ, file_actions=actions)
+        try:
+            has_answered, _, _ = select.select([output], [], [], _PATIENCE)
+            return output.read() if has_answered else b""
+        finally:
+            os.kill(pid, signal.SIGKILL)
+            os.waitpid(pid, 0)
 
 
 def _file(server: Server) -> str:

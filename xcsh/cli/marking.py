@@ -8,20 +8,24 @@ import sys
 from xcsh import ancestors, paths
 from xcsh.catalog import bookmarks, claims
 from xcsh.cli import grammar
+from xcsh.errors import UsageError
 from xcsh.runtime.options import Options
 
 
 def mark_quietly(arguments: list[str]) -> int:
     """Even a wrong command line gives 0, since an agent takes status 2 from a hook as a veto."""
-    with contextlib.suppress(Exception):
+    with contextlib.suppress(UsageError):
         run_mark(grammar.parse(arguments))
     return 0
 
 
 def run_mark(options: Options) -> None:
-    (target,) = options.words
-    if target == "-":
-        target = _target_of_hook()
+    with contextlib.suppress(Exception):
+        (target,) = options.words
+        _mark(_target_of_hook() if target == "-" else target)
+
+
+def _mark(target: str) -> None:
     if target.strip() and (identity := ancestors.calling_terminal()):
         if "/" in target or target.endswith(".jsonl"):
             target = paths.absolute(target)
