@@ -7,6 +7,7 @@ from xcsh.config import LEVELS
 from xcsh.errors import UsageError
 from xcsh.runtime.options import Options
 from xcsh.sources import writers
+from xcsh.sources.hooks import HOOKS
 
 # flag: its other spellings, the field that it sets, its value (in brackets if optional), what it does
 FLAGS: dict[str, tuple[tuple[str, ...], str, str, str]] = {
@@ -76,7 +77,7 @@ CHOICES = {
     "LEVEL": LEVELS,
     "FORMAT": ("md", "html", "jsonl"),
     "SHELL": ("bash", "zsh", "fish"),
-    "PROGRAM": ("pi", "claude", "codex", "emacs"),
+    "PROGRAM": (*HOOKS, "emacs"),
     "AGENT": writers.AGENTS,
 }
 

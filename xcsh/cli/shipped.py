@@ -3,29 +3,15 @@
 import os
 import shutil
 import sys
-from typing import NamedTuple
 
 from xcsh import files, terminal
 from xcsh.runtime.options import Options
+from xcsh.sources.hooks import HOOKS, Setup
 
 _SCRIPTS = {"bash": "xcsh.bash", "zsh": "_xcsh", "fish": "xcsh.fish"}
 _PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-
-
-class _Setup(NamedTuple):
-    file: str  # in xcsh/shipped/
-    advice: str  # where the user is to put it
-
-
-_SETUPS = {
-    "pi": _Setup("pi.ts", "Save this as ~/.pi/agent/extensions/xcsh.ts."),
-    "claude": _Setup("claude.json", "Merge this into ~/.claude/settings.json."),
-    "codex": _Setup(
-        "codex.json",
-        "Merge this into ~/.codex/hooks.json, and trust it when Codex asks. Codex's shared server knows "
-        "no terminal, so run codex --no-daemon, or set features.daemon_auto_start = false.",
-    ),
-    "emacs": _Setup("xcsh.el", "Save this as xcsh.el on your load-path, and add (require 'xcsh) to init.el."),
+_SETUPS = HOOKS | {
+    "emacs": Setup("xcsh.el", "Save this as xcsh.el on your load-path, and add (require 'xcsh) to init.el."),
 }
 
 
