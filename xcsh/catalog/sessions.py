@@ -1,6 +1,7 @@
 """The full list: the cache, checked against the files at every use."""
 
 from collections.abc import Callable, Generator, Iterable
+from contextlib import closing
 from itertools import pairwise
 from typing import TypeVar
 
@@ -63,9 +64,18 @@ class Catalog:
 
     def refresh(self, scope: Scope) -> "Catalog":
         """Read whole what has changed in `scope`, and the heads of the rest. It recovers."""
-        for _ in self.refreshing(scope):
-            pass
+        steps = self.refreshing(scope)
+        for _ in steps:
+            if self.has_much_to_read:
+                self._finish_with_a_meter(steps)
         return self
+
+    def _finish_with_a_meter(self, steps: Generator[None, None, None]) -> None:
+        from xcsh.catalog.meter import Meter
+
+        with closing(steps), closing(Meter()) as meter:
+            for _ in steps:
+                meter.show(self.progress)
 
     def refresh_heads(self) -> "Catalog":
         """Enough to know every session's id and folder. It recovers."""
