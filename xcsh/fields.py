@@ -11,9 +11,9 @@ def string(value: object) -> str:
 
 def integer(value: object, default: int = 0) -> int:
     """JSON has one kind of number, so 4096.0 is as good as 4096; and past 2**53 none is exact."""
-    if isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1 << 53:
-        return int(value) if value == int(value) else default
-    return default
+    if type(value) is float and value.is_integer():
+        value = int(value)
+    return value if type(value) is int and abs(value) < 1 << 53 else default
 
 
 def mapping(value: object) -> Record:
@@ -43,4 +43,7 @@ def text_of(message: Record) -> str:
 
 
 def tool_calls(message: Record) -> list[Record]:
-    return [block for block in blocks(message) if block.get("type") == "toolCall"]
+    content = message.get("content")
+    if not isinstance(content, list):
+        return []
+    return [block for block in content if type(block) is dict and block.get("type") == "toolCall"]

@@ -76,7 +76,9 @@ class PiSource(Source):
         return self._read(path, lambda lines, version: load.EntryReader(version).entries(lines))
 
     def skim(self, path: str) -> Iterator[Record]:
-        return self._read(path, scan.skim)
+        from xcsh.sources.pi.skim import skim  # only a changed file is read
+
+        return self._read(path, skim)
 
     def entries_holding(self, path: str, words: list[str]) -> Iterator[Record]:
         if not jsonl.may_hold([path], words):
