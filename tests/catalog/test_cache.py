@@ -1,21 +1,24 @@
 """The cache never changes an answer, and never keeps what has left the files."""
 
 import os
+import pty
 import random
 import sqlite3
 import stat
 import time
+import tty
 
 import pytest
 
 from tests.catalog.finding import cache_file, cache_holds, found, hits, rows
 from tests.conftest import xcsh, xcsh_json
 from tests.sessions import Builder, stored
-from xcsh.catalog import cache, database, index, refresh
+from xcsh.catalog import cache, database, index, refresh, workers
 from xcsh.catalog.scopes import EVERYWHERE, Project
 from xcsh.catalog.sessions import Catalog
 from xcsh.catalog.stores import Stores
 from xcsh.session import records
+from xcsh.sources.source import summary_of
 
 SECRET = "zqxjhunterkw"
 
@@ -188,3 +191,43 @@ def test_the_cache_is_private(home):
     rows()
     modes = {stat.S_IMODE(path.stat().st_mode) for path in (home / ".cache").rglob("*")}
     assert modes == {0o600, 0o700}
+
+
+@pytest.fixture
+def slow_store(monkeypatch):
+    for bound in ("_SMALLEST_BATCH", "_LARGEST_BATCH"):
+        monkeypatch.setattr(refresh, bound, 1)
+    monkeypatch.setattr(workers, "count", lambda: 1)
+    for number in range(10):
+        Builder().chat(f"prompt {number}", "reply").save()
+    time.sleep(0.03)  # a file this fresh has no steady stamp yet
+
+
+@pytest.mark.parametrize("is_taken", [False, True])
+def test_a_long_reading_shows_its_progress_on_a_terminal_that_is_free(slow_store, capfd, is_taken):
+    screen, terminal = pty.openpty()
+    if is_taken:
+        tty.setraw(terminal)
+    os.dup2(terminal, 2)  # capfd puts it back
+    assert len(rows()) == 10
+    os.write(terminal, b"end")
+    shown = b""
+    while not shown.endswith(b"end"):
+        shown += os.read(screen, 4096)
+    assert shown == b"end" if is_taken else b"\rReading sessions: 50%" in shown and shown.endswith(b" \rend")
+
+
+def test_a_long_reading_is_silent_in_a_pipe_and_goes_on_where_it_was_stopped(slow_store, capfd, monkeypatch):
+    read = []
+
+    def stopping_at_the_seventh(session):
+        read.append(session.path)
+        if len(read) == 7:
+            raise KeyboardInterrupt
+        return summary_of(session)
+
+    monkeypatch.setattr(refresh, "summary_of", stopping_at_the_seventh)
+    with pytest.raises(KeyboardInterrupt):
+        rows()
+    assert len(found("reply")) == 10 and len(read) == 11
+    assert capfd.readouterr().err == ""

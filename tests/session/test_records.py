@@ -38,8 +38,8 @@ def test_whole_entries_are_salvaged_from_a_fused_line():
 
 def test_peek_passes_over_replies_and_results_only():
     user, reply, result = map(line, Builder().user("a").reply(call("c")).result("c", "out").entries)
-    assert records.peek(reply).groups() == (b"e0000001", b"e0000000", None)
-    assert records.peek(result).groups() == (b"e0000002", b"e0000001", b"bash")
+    assert records.peek(reply).group("id", "parent", "tool") == (b"e0000001", b"e0000000", None)
+    assert records.peek(result).group("id", "parent", "tool") == (b"e0000002", b"e0000001", b"bash")
     for raw in (user, reply[:-1], reply[:-40] + b"\n", result.replace(b"out", b"\0\0\0")):
         assert records.peek(raw) is None
 
