@@ -1,3 +1,3 @@
 """Find, resume and switch coding-agent sessions."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
