@@ -49,6 +49,10 @@ def holding_all(query: str, folded: list[str]) -> list[int]:
     return [index for index, text in enumerate(folded) if all(word in text for word in words)]
 
 
+def is_yes(answer: str) -> bool:
+    return answer.strip().lower() in ("y", "yes")
+
+
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 

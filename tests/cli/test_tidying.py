@@ -222,3 +222,16 @@ def test_purge_spares_what_was_deleted_while_it_asked():
     xcsh("rm", second.id)
     trash.purge(seen)
     assert [row.id for row in trash.sessions()] == [second.id]
+
+
+def test_200_sessions_are_found_deleted_and_restored_in_three_commands(home):
+    saved(100)
+    saved(100, cwd=home / "blog", agent="omp")
+    longer = Builder().chat("a", "b", "c", "d")
+    longer.save()
+    before = snapshot(home / ".pi"), snapshot(home / ".omp")
+    found = xcsh("search", "msgs:<3", "--all", "--tsv").stdout
+    assert "Moved 200 sessions" in xcsh("rm", "-", stdin=found).stdout
+    assert listed() == [longer.id]
+    assert len(xcsh("restore").stdout.splitlines()) == 200
+    assert (snapshot(home / ".pi"), snapshot(home / ".omp")) == before and len(listed()) == 201

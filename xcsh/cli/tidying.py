@@ -13,7 +13,7 @@ from xcsh.cli.target import one_of, session_meant
 from xcsh.errors import UsageError, XcshError
 from xcsh.runtime.options import Options
 from xcsh.sources.summary import Row
-from xcsh.text import age, byte_size, count, first_line, one_line
+from xcsh.text import age, byte_size, count, first_line, is_yes, one_line
 
 _STDIN = "-"
 
@@ -114,7 +114,7 @@ def run_purge(options: Options) -> None:
             raise UsageError(f"The trash holds {what}; without a terminal, xcsh purge --yes empties it.")
         question = f"The trash holds {what}; xcsh restore --list names them.\nDelete them for good? [y/N] "
         print(question, end="", file=sys.stderr, flush=True)
-        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        if not is_yes(sys.stdin.readline()):
             raise XcshError("Nothing was deleted.")
     trash.purge(contents)
     print(f"Deleted {what} for good.")

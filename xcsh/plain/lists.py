@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from xcsh.catalog.scopes import EVERYWHERE
 from xcsh.keys import SEARCH_HELP
 from xcsh.plain.console import Console
-from xcsh.text import fold, holding_all, one_line
+from xcsh.text import fold, holding_all, is_yes, one_line
 from xcsh.view import cells, listing
 from xcsh.view.layout import text_lines
 from xcsh.view.preview import preview_lines
@@ -23,7 +23,9 @@ WORDS         search (/ before digits)  :show NUMBER         preview it
 Enter, :back  next page, previous page  :rename NUMBER NAME  name it
 :repo, :all   repository, all, or back  :pin NUMBER          pin or unpin it
 q             cancel                    :rm NUMBER, :undo    trash it, and undo
-:read NUMBER  only read it              :carry NUMBER        carry on a copy"""
+:read NUMBER  only read it              :carry NUMBER        carry on a copy
+:mark 1 3 5-9 mark or unmark those      :pin, :rm            the marked ones
+:mark all     all of them, or else none"""
 
 
 def _number(text: str, total: int) -> int | None:
@@ -84,6 +86,10 @@ def pick(console: Console, actions: RowActions) -> str:
             top = 0
         elif line == ":undo":
             actions.undo()
+        elif verb == ":mark" and number:
+            changed = _mark(console, actions, line.split()[1:])
+        elif line in (":pin", ":rm") and actions.marked:
+            _change_marked(console, actions, line)
         elif verb in (":choose", ":open", ":carry", ":read") and index is not None:
             finder.index = index
             return "accept" if verb == ":choose" else verb[1:]
@@ -115,6 +121,32 @@ def _change(actions: RowActions, verb: str, index: int, name: str) -> None:
         actions.delete(row, ":undo undoes")
 
 
+def _mark(console: Console, actions: RowActions, words: list[str]) -> bool:
+    """Each word is a number or a range of them. Returns whether they were all understood."""
+    if words == ["all"]:
+        actions.mark_all()
+        return True
+    finder, rows = actions.finder, {}
+    for word in words:
+        start, _, end = word.partition("-")
+        first, last = _number(start, finder.count), _number(end or start, finder.count)
+        if first is None or last is None or last < first:
+            console.print(f"There is no row {word}; give numbers as in :mark 1 3 5-9.")
+            return False
+        rows.update({hit.row.path: hit.row for hit in finder.page(first, last + 1)})
+    actions.toggle_marks(list(rows.values()))
+    return True
+
+
+def _change_marked(console: Console, actions: RowActions, verb: str) -> None:
+    if verb == ":pin":
+        actions.pin_marked()
+    elif is_yes(console.read(f"{actions.question_before_deleting()} [y/N] ") or ""):
+        actions.delete_marked(":undo undoes")
+    else:
+        actions.finder.notice = "Nothing was deleted."
+
+
 def _show_page(console: Console, actions: RowActions, top: int) -> int:
     finder = actions.finder
     finder.work(1)
@@ -134,7 +166,8 @@ def _show_page(console: Console, actions: RowActions, top: int) -> int:
             with_folder=finder.scope is EVERYWHERE,
             where=finder.where(hit.row),
         )
-        console.show([[("", f"{number:3}  "), *line]])
+        mark = "*" if hit.row.path in actions.marked else " "
+        console.show([[("", f"{number:3} {mark}"), *line]])
         if hit.words:
             console.show([[("", " " * 7), *listing.snippet_line(hit, columns - 2)]])
     widen = ":all" if finder.next_scope is EVERYWHERE else ":repo"

@@ -77,16 +77,17 @@ def picker_row(rows: RowActions, hit: Hit, columns: int, *, selected: bool, with
         with_folder=with_folder,
         where=finder.where(row),
     )
-    lines = [selectable(line, selected=selected)]
+    lines = [selectable(line, selected=selected, marked=row.path in rows.marked)]
     if with_snippet:
         lines.append([("", "    "), *listing.snippet_line(hit, columns - 4)])
     return lines
 
 
-def selectable(line: Line, *, selected: bool) -> Line:
+def selectable(line: Line, *, selected: bool, marked: bool = False) -> Line:
+    mark = "*" if marked else " "
     if selected:
-        return [("selected", "▸ " + "".join(text for _, text in line))]
-    return [("", "  "), *line]
+        return [("selected", f"▸{mark}" + "".join(text for _, text in line))]
+    return [("", f" {mark}"), *line]
 
 
 def no_rows(rows: RowActions, keymap: Keymap, columns: int) -> list[Line]:
@@ -111,7 +112,9 @@ def picker_footer(rows: RowActions, keymap: Keymap, columns: int) -> Line:
     if finder.notice:
         return [("bold", cells.clip(one_line(finder.notice), columns - 1))]
     meanings = rows.meanings(finder.selected.row) if finder.selected else {}
-    optional = [action for action in ("read", "rename", "delete") if rows.allows(action)]
+    optional = [action for action in ("read", "rename", "delete", "mark") if rows.allows(action)]
+    if rows.marked:
+        meanings, optional = {"delete": "delete marked", "pin": "pin marked"}, ["mark"]
     while True:
         hints = keymap.hints(
             **meanings, **{action: action for action in optional}, help="keys", cancel="cancel"

@@ -16,6 +16,7 @@ from xcsh.ui import bars
 from xcsh.ui.field import Field
 from xcsh.ui.pages import Help, action_of
 from xcsh.ui.widgets import LIST_KEYS, Lines, Rows, View, fixed, stacked
+from xcsh.view import cells
 from xcsh.view.cells import Line
 
 _SLICE_SECONDS = 0.004
@@ -45,6 +46,7 @@ class Picker(View):
         self._query, self._rows = Field("> "), Rows()
         self._renaming: _Renaming | None = None
         self._help: Help | None = None
+        self._question = ""  # whether to delete the marked rows
         self._is_seen = False  # whether the hits for what has been typed were ever listed
         self._listed_at = 0.0
         self._preview: list[Line] = []
@@ -100,6 +102,9 @@ class Picker(View):
         action, edit = action_of(self._keymap, key, "picker"), self._query.edit
         if key == "delete" and (self._renaming or edit.edit_pos < len(edit.edit_text)):
             action = "erase_right"  # with a character under the cursor, it can only be meant for that
+        if self._question:
+            self._answer(key)
+            return
         if not self.actions.allows(action):
             return
         if self._renaming:
@@ -113,7 +118,9 @@ class Picker(View):
         elif action in ("scope", "undo"):
             (self._finder.step_scope if action == "scope" else self.actions.undo)()
             self._is_seen = False
-        elif action in (*LIST_KEYS, *_LEAVING, "rename", "pin", "delete"):
+        elif action == "mark_all" or (action in ("pin", "delete") and self.actions.marked):
+            self._press_on_marked(action)
+        elif action in (*LIST_KEYS, *_LEAVING, "rename", "mark", "pin", "delete"):
             self._press_on_row(action)
         else:
             self._press_in_query(key, action)
@@ -138,14 +145,42 @@ class Picker(View):
             self.outcome, self.done = action, True
         elif action == "rename":
             self._renaming = _Renaming(hit.row, Field("Name: ", one_line(hit.row.title)))
+        elif action == "mark":
+            self.actions.toggle_marks([hit.row])
+            self._rows.act("down")
+            self.pointed()
+            self._list()
         elif action == "pin":
             self.actions.toggle_pin(hit.row)
         elif action == "delete":
-            self.actions.delete(hit.row, self._keymap.hints(undo="undoes") or "xcsh restore undoes")
+            self.actions.delete(hit.row, self._how_to_undo)
             self._list()
         else:
             self._rows.act(action)
             self.pointed()
+
+    def _press_on_marked(self, action: str) -> None:
+        self._finder.notice = ""
+        if action == "mark_all":
+            self.actions.mark_all()
+        elif action == "pin":
+            self.actions.pin_marked()
+        else:
+            self._question = self.actions.question_before_deleting()
+        self._list()
+
+    def _answer(self, key: str) -> None:
+        self._question = ""
+        if key in ("y", "Y"):
+            self.actions.delete_marked(self._how_to_undo)
+            self._finder.work(_TYPE_AHEAD_SECONDS)  # or the next key could act on a row that is gone
+            self._list()
+        else:
+            self._finder.notice = "Nothing was deleted."
+
+    @property
+    def _how_to_undo(self) -> str:
+        return self._keymap.hints(undo="undoes") or "xcsh restore undoes"
 
     def _press_renaming(self, key: str, action: str, row: Row, name: Field) -> None:
         if action in ("accept", "cancel"):
@@ -160,6 +195,9 @@ class Picker(View):
         if self._help and rows > 1:
             return self._help.widget
         field = self._renaming.name if self._renaming else self._query
+        question = cells.wrap([("bold", f"{self._question} [y/N]")], columns) if self._question else []
+        if question and rows <= 3 + len(question):
+            return urwid.Filler(fixed(question), "top")
         if rows <= 3:
             return stacked((1, field), self._rows) if rows > 1 else field
         body: list[Any] = [self._rows]
@@ -174,7 +212,8 @@ class Picker(View):
         footer = bars.picker_footer(self.actions, keymap, columns)
         if self._renaming:
             footer = [("note", keymap.hints(accept="rename", cancel="cancel"))]
-        return stacked([bars.picker_heading(self.actions, keymap, columns)], (1, field), *body, [footer])
+        heading = bars.picker_heading(self.actions, keymap, columns)
+        return stacked([heading], (1, field), *body, question or [footer])
 
     def _preview_lines(self, layout: bars.PickerLayout) -> list[Line]:
         wanted = self._finder.selected, layout
