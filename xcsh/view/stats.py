@@ -21,6 +21,7 @@ _WIDTHS = (8, 7, 7, 9)
 class _Entry(NamedTuple):
     name: str
     total: Total
+    is_sum: bool = False  # it gets no bar, which would dwarf the others
 
 
 class _Layout(NamedTuple):
@@ -40,12 +41,12 @@ class _Layout(NamedTuple):
 
 def tables(rows: list[Row], columns: int, *, ascii_only: bool) -> list[Line]:
     agents = [_Entry(one_line(agent), Total.of(its)) for agent, its in totals.by_agent(rows).items()]
-    projects, whole = _projects(rows), _Entry("all", Total.of(rows))
+    projects, whole = _projects(rows), Total.of(rows)
+    agents.append(_Entry("all", whole, is_sum=True))
     layout = _Layout.of(agents + projects, columns, "#" if ascii_only else "█")
-    lines = [*_table("Agent", agents, layout), *_row(whole.name, _figures(whole.total), "", "bold", layout)]
-    lines += [[], *_table("Project", projects, layout), []]
+    lines = [*_table("Agent", agents, layout), [], *_table("Project", projects, layout), []]
     legend = "Bars count sessions."
-    if min(whole.total.sessions_with_tokens, whole.total.sessions_with_cost) < len(rows):
+    if min(whole.sessions_with_tokens, whole.sessions_with_cost) < len(rows):
         legend += f" {_UNKNOWN} is not recorded; {_AT_LEAST} is recorded for only some sessions."
     return lines + cells.wrap([("note", legend)], columns)
 
@@ -57,15 +58,16 @@ def _projects(rows: list[Row]) -> list[_Entry]:
         _Entry(one_line(paths.tilde(cwd)) or "(unknown)", Total.of(its)) for cwd, its in groups[:shown]
     ]
     if tail := groups[shown:]:
-        entries.append(_Entry(count(len(tail), "other"), Total.of([row for _, its in tail for row in its])))
+        rest = Total.of([row for _, its in tail for row in its])
+        entries.append(_Entry(count(len(tail), "other"), rest, is_sum=True))
     return entries
 
 
 def _table(title: str, entries: list[_Entry], layout: _Layout) -> list[Line]:
     lines = _row(title, _HEADINGS, "", "bold", layout)
-    most = max(entry.total.sessions for entry in entries)
-    for name, total in entries:
-        bar = layout.block * max(1, round(layout.bar_width * total.sessions / most))
+    most = max(entry.total.sessions for entry in entries if not entry.is_sum)
+    for name, total, is_sum in entries:
+        bar = "" if is_sum else layout.block * max(1, round(layout.bar_width * total.sessions / most))
         lines += _row(name, _figures(total), bar, "", layout)
     return lines
 
