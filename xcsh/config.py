@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from xcsh import files, keys, paths
+from xcsh import files, paths
 from xcsh.errors import XcshError
 
 LEVELS = ("off", "minimal", "low", "medium", "high", "xhigh", "max")
@@ -71,6 +71,8 @@ def _command(agent: str, value: object, agents: Collection[str]) -> list[str]:
 
 
 def _keys(action: str, value: object) -> list[str]:
+    from xcsh import keys
+
     if action not in keys.ACTIONS:
         raise ValueError(f"keys.{action} is not an action; xcsh man lists them")
     names = []

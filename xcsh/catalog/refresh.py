@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from xcsh.catalog import names, recent, workers
+from xcsh.catalog import names
 from xcsh.catalog.cache import Cache, Reading
 from xcsh.catalog.database import as_blob
 from xcsh.catalog.index import SHARD_SIZE
@@ -62,6 +62,8 @@ class Refresh:
 
     def _store_first_heads(self, batches: list[list[Found]]) -> None:
         """While a large store is read for the first time, its newest sessions show from their heads."""
+        from xcsh.catalog import recent
+
         paths = self.survey.unknown()
         unknown = [session for batch in batches for session in batch if session.path in paths]
         stamp_of = {session.path: session.stamp for session in unknown}
@@ -69,6 +71,8 @@ class Refresh:
         self._cache.store([self._as_reading(_head_alone(row), stamp_of[row.path]) for row in rows])
 
     def _read_in_workers(self, batches: list[list[Found]]) -> Iterator[None]:
+        from xcsh.catalog import workers
+
         if not self._database.is_shared:
             return
 
@@ -130,6 +134,10 @@ def _head_alone(row: Row) -> Summary:
 def _batches(sessions: list[Found]) -> list[list[Found]]:
     """Each is read and then stored in one step, so an interrupted first reading loses little."""
     costs = [session.size + _COST_OF_A_FILE for session in sessions]
+    if sum(costs) <= _SMALLEST_BATCH:  # as is usual, and then the workers need not be loaded
+        return [sessions] if sessions else []
+    from xcsh.catalog import workers
+
     for_each_worker = min(sum(costs) // (2 * workers.count()), _LARGEST_BATCH)
     size = max(_SMALLEST_BATCH, for_each_worker, sum(costs) // (workers.MOST_JOBS - 1))
     batches: list[list[Found]] = []

@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Iterator
 
-from xcsh.catalog import toolsearch, typos
+from xcsh.catalog import typos
 from xcsh.catalog.cache import messages_of
 from xcsh.catalog.hits import Hit
 from xcsh.catalog.query import Query
@@ -65,6 +65,8 @@ class Search:
         return False
 
     def _matches_in_tools(self) -> Iterator[Match | None]:
+        from xcsh.catalog import toolsearch  # it brings the workers
+
         rows = self._to_read
         words = tuple(term.text for term in self._terms)
         numbers = [number for number in self.selection.numbers if number in rows]

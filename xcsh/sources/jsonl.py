@@ -7,7 +7,6 @@ from collections.abc import Callable, Container, Iterable, Iterator
 from xcsh.errors import NotASessionError, XcshError
 from xcsh.fields import Record
 from xcsh.session import records
-from xcsh.sources import traces
 from xcsh.sources.source import Source
 
 GLANCE = 1 << 20
@@ -99,6 +98,8 @@ def _require_utf8(start: bytes, path: str) -> None:
 
 def may_hold(paths: list[str], words: list[str]) -> bool:
     """False only if one of these folded words is in no text of any of the files."""
+    from xcsh.sources import traces  # only a search of tool output needs it
+
     return traces.may_hold_all(_blocks(paths), words)
 
 

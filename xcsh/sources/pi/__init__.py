@@ -83,7 +83,9 @@ class PiSource(Source):
     def entries_holding(self, path: str, words: list[str]) -> Iterator[Record]:
         if not jsonl.may_hold([path], words):
             return iter(())
-        return self._read(path, lambda lines, version: scan.entries_holding(lines, version, words))
+        from xcsh.sources.pi.skim import entries_holding
+
+        return self._read(path, lambda lines, version: entries_holding(lines, version, words))
 
     def _read(self, path: str, read: Callable[[Iterator[bytes], int], Iterator[Record]]) -> Iterator[Record]:
         with records.opened(path) as file:

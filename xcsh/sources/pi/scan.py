@@ -1,12 +1,10 @@
-"""Reading a file of pi's format while parsing as little of it as will do."""
+"""What the two ends of a file of pi's format say about it."""
 
 import os
-from collections.abc import Iterator
 from typing import BinaryIO
 
-from xcsh.fields import Record, string
-from xcsh.session import load, prompts, records
-from xcsh.sources import traces
+from xcsh.fields import string
+from xcsh.session import prompts, records
 
 PREFIX = 4096
 PROMPT_BOUND = 8 << 20
@@ -46,13 +44,3 @@ def last_name(file: BinaryIO, within: int) -> str | None:
             at = chunk.rfind(needle, 0, at)
         end = start
     return None
-
-
-def entries_holding(lines: Iterator[bytes], version: int, words: list[str]) -> Iterator[Record]:
-    reader = load.EntryReader(version)
-    may_hold = traces.line_test(words)
-    for line in lines:
-        if version > 1 and not may_hold(line):
-            reader.position += 1
-        else:
-            yield from reader.entries_in(line)

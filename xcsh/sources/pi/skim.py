@@ -1,10 +1,11 @@
-"""What a list needs of a file of pi's format, with as little of it parsed as will do."""
+"""Going through a whole file of pi's format, with as little of it parsed as will do."""
 
 import re
 from collections.abc import Iterator
 
 from xcsh.fields import Record
 from xcsh.session import edited_files, load, records
+from xcsh.sources import traces
 
 _USUAL_END_OF_A_REPLY = re.compile(
     rb'"model":"(?P<model>[\w./:@ -]*+)","usage":\{[^{}]*"totalTokens":(?P<tokens>[1-9]\d{0,12}),'
@@ -59,3 +60,13 @@ def _reply(shape: re.Match[bytes]) -> Record | None:
     used = {"totalTokens": int(end["tokens"]), "cost": {"total": float(end["cost"])}}
     content = records.content_after(shape)
     return {"role": "assistant", "model": end["model"].decode(), "content": content, "usage": used}
+
+
+def entries_holding(lines: Iterator[bytes], version: int, words: list[str]) -> Iterator[Record]:
+    reader = load.EntryReader(version)
+    may_hold = traces.line_test(words)
+    for line in lines:
+        if version > 1 and not may_hold(line):
+            reader.position += 1
+        else:
+            yield from reader.entries_in(line)

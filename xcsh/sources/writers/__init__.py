@@ -1,9 +1,10 @@
 """The agents that a conversation can be carried to. Another is one more module, and one more line here."""
 
 from importlib import import_module
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
-from xcsh.sources.writers.conversation import Writer
+if TYPE_CHECKING:
+    from xcsh.sources.writers.conversation import Writer
 
 # By name, since every command line reads this table, and only a conversion needs the modules.
 _CLASSES = {
@@ -17,5 +18,5 @@ _CLASSES = {
 AGENTS = tuple(_CLASSES)
 
 
-def writer_for(agent: str) -> Writer:
-    return cast(Writer, getattr(import_module(f"{__name__}.{agent}"), _CLASSES[agent])())
+def writer_for(agent: str) -> "Writer":
+    return cast("Writer", getattr(import_module(f"{__name__}.{agent}"), _CLASSES[agent])())
