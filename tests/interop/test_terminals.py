@@ -130,11 +130,11 @@ def test_claude_code_marks_each_switch_and_no_headless_run(server):
 def test_codex_marks_each_session_at_its_first_prompt(server):
     with server("codex") as tmux:
         pane = tmux.pane("codex").shows("Trust all and continue").press("Down", "Enter").shows("/status")
-        enter(pane, "about apples").shows("ack")
+        enter(pane, "about apples").shows("Worked for")  # until then, it takes no command
         first = eventually(lambda: marked(pane), pane.screen)
         enter(pane, "/clear").shows("Ask Codex", without=["about apples"])
         assert switch(pane, "about pears") != first
-        leave(pane.shows("ack"), "codex")
+        leave(pane.shows("Worked for"), "codex")
         tmux.pane("echo newer | codex exec --skip-git-repo-check -").shows("ack").at_prompt()
         pane.send("xcsh open -c").shows("about pears")
 
