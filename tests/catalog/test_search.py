@@ -4,7 +4,7 @@ import pytest
 
 from tests.catalog.finding import found, hits
 from tests.sessions import Builder, call
-from xcsh.catalog import index, refresh, terms
+from xcsh.catalog import index, refresh, terms, workers
 from xcsh.catalog.query import Query
 from xcsh.catalog.snippets import snippet
 from xcsh.errors import UsageError
@@ -16,7 +16,7 @@ def however_the_index_is_used(request, monkeypatch):
         monkeypatch.setattr(index, "SHARD_SIZE", 1)
         for bound in ("_SMALLEST_BATCH", "_LARGEST_BATCH"):
             monkeypatch.setattr(refresh, bound, 1)
-        monkeypatch.setattr(refresh.workers, "spread", lambda *_, **__: ())
+        monkeypatch.setattr(workers, "spread", lambda *_, **__: ())
         monkeypatch.setattr(terms, "_MOST_WORDS", 0)
 
 

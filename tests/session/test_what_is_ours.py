@@ -63,9 +63,7 @@ def tar_of(data):
 SESSION = Builder(cwd="/").chat("a", "b", "c", "d").bytes()
 SAID = {"role": "user", "content": "hi"}
 FOREIGN = {
-    "claude.jsonl": line({"type": "user", "uuid": "u", "parentUuid": None, "message": SAID}),
     "claude-torn.jsonl": b'{"ty\n' + line({"type": "user", "uuid": "u", "message": SAID}),
-    "codex.jsonl": line({"type": "session_meta", "payload": {"id": "a"}}),
     "copilot.jsonl": line({"type": "session.start", "id": "a", "parentId": None, "data": {}}),
     "other-header.jsonl": line({"type": "start"}) + line({"type": "message", "id": "a", "message": SAID}) * 2,
     "rows.jsonl": b"[1, 2]\n[3, 4]\n",
@@ -85,6 +83,20 @@ def test_a_sound_file_of_another_kind_is_not_recovered_nor_is_that_suggested(nam
     for flags in ([], ["--recover"]):
         error = one_line_error(xcsh("--plain", "-r", project / name, *flags))
         assert "is not a session" in error and "--recover" not in error
+    assert snapshot(project) == before
+
+
+READABLE = {
+    "claude.jsonl": line({"type": "user", "uuid": "u", "parentUuid": None, "message": SAID}),
+    "codex.jsonl": line({"type": "session_meta", "payload": {"id": "a"}}),
+}
+
+
+@pytest.mark.parametrize("name", READABLE)
+def test_another_agents_session_is_read_and_not_recovered(name, project):
+    (project / name).write_bytes(READABLE[name])
+    before = snapshot(project)
+    assert "for reading only" in xcsh("--plain", "-r", project / name, "--recover").stdout
     assert snapshot(project) == before
 
 
