@@ -129,7 +129,10 @@ def test_claude_code_marks_each_switch_and_no_headless_run(server):
 
 def test_codex_marks_each_session_at_its_first_prompt(server):
     with server("codex") as tmux:
-        pane = tmux.pane("codex").shows("Trust all and continue").press("Down", "Enter").shows("/status")
+        pane = tmux.pane("codex").shows("Trust all and continue")
+        # It drops the keys that come as the question opens.
+        pane.until(lambda: "› 2. Trust" in pane.press("2").screen() or "/status" in pane.screen())
+        pane.press("Enter").shows("/status").press("C-u")
         enter(pane, "about apples").shows("Worked for")  # until then, it takes no command
         first = eventually(lambda: marked(pane), pane.screen)
         enter(pane, "/clear").shows("Ask Codex", without=["about apples"])
