@@ -16,21 +16,23 @@ _DOT_ABOVE = "\u0307"  # folding drops it after an i, which joins the letters ar
 _REPLACEMENT = "\ufffd"  # stands for bytes that are no character
 # JSON escapes these, or a reader may put them between the parts of a text.
 _NOT_STORED_PLAINLY = r"""[^!-~]|["'\\/<>&]"""
+_RAREST_FIRST = "zqjxkvwb=()-y:,_.gf9876543210muphdclrsnioate"  # any other sign is rarer still
+_LONG_ENOUGH = 32
 
 
 class _Trace:
     """What a folded word leaves in any JSON that holds it."""
 
     def __init__(self, word: str) -> None:
-        run = max(re.split(_NOT_STORED_PLAINLY, word), key=len)
-        self._run = run.encode()
+        run = max(re.split(_NOT_STORED_PLAINLY, word), key=len)[:_LONG_ENOUGH]
+        self._has_run = _in_any_case(run)
         self._signs_of_another_spelling = {*run, _DOT_ABOVE}
         self._beyond_ascii = {part for part in _parts(word) if not part.isascii()} - {_REPLACEMENT}
 
     def is_in(self, json: bytes, unusual: str) -> bool:
         if self._beyond_ascii and not self._beyond_ascii <= _parts(unusual):
             return False
-        return not self._signs_of_another_spelling.isdisjoint(unusual) or self._run in json.lower()
+        return not self._signs_of_another_spelling.isdisjoint(unusual) or self._has_run(json)
 
 
 def line_test(words: list[str]) -> Callable[[bytes], bool]:
@@ -47,6 +49,16 @@ def may_hold_all(blocks: Iterable[bytes], words: list[str]) -> bool:
         if not traces:
             break
     return not traces
+
+
+def _in_any_case(run: str) -> Callable[[bytes], bool]:
+    """A test for some ASCII. Stopping at its rarest letter is twice as fast as lowering every byte."""
+    rarest = min(run, key=_RAREST_FIRST.find, default="")
+    end = run.find(rarest) + 1
+    pattern = f"{re.escape(rarest)}(?i:(?<={re.escape(run[:end])}){re.escape(run[end:])})"
+    search = re.compile(pattern.encode()).search
+    lower, upper = rarest.encode(), rarest.upper().encode()
+    return lambda json: search(json.replace(upper, lower)) is not None
 
 
 def _missing(traces: list[_Trace], json: bytes) -> list[_Trace]:
