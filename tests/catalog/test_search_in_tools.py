@@ -8,7 +8,14 @@ import time
 
 import pytest
 
-from xcsh.catalog import workers
+from tests.catalog.finding import found
+from tests.sessions import Builder
+from tests.sources.codex_store import Rollout
+from xcsh.catalog import toolsearch, workers
+from xcsh.catalog.scopes import Project
+from xcsh.catalog.sessions import Catalog
+from xcsh.catalog.stores import Stores
+from xcsh.runtime.finder import Finder
 from xcsh.sources import jsonl, traces
 from xcsh.sources.pi import PiSource
 from xcsh.text import fold
@@ -112,3 +119,30 @@ def test_dropping_the_results_ends_the_workers(two_workers):
     for pid in pids:
         with pytest.raises(ProcessLookupError):
             os.kill(pid, 0)
+
+
+@pytest.mark.parametrize("leave", [Finder.close, Finder.reload, lambda finder: finder.set_query("other")])
+def test_the_picker_shows_a_hit_early_and_leaves_no_worker_behind(two_workers, monkeypatch, leave):
+    Builder().user("older").save()
+    newest = Builder().user("newest").save()
+
+    def first_texts(_source, path, _terms):
+        if path != str(newest):
+            time.sleep(600)
+        yield [("id", str(os.getpid()))]
+
+    monkeypatch.setattr(toolsearch, "_first_texts", first_texts)
+    finder = Finder(Catalog(Stores()), Project(os.getcwd()))
+    finder.set_query("in:tools word")
+    finder.work(60, enough=1)
+    assert finder.busy
+    pid = int(finder.selected.said[0].text)
+    leave(finder)
+    with pytest.raises(ProcessLookupError):
+        os.kill(pid, 0)
+
+
+def test_words_that_are_shown_but_not_stored_are_found():
+    rollout = Rollout().user("failed").call("c1", "exec_command", cmd="make")
+    rollout.result("c1", '{"output":"no","metadata":{"exit_code":1}}').save()
+    assert found('in:tools "exited with code 1"') == ["failed"]

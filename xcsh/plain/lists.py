@@ -147,16 +147,10 @@ def _change_marked(console: Console, actions: RowActions, verb: str) -> None:
         actions.finder.notice = "Nothing was deleted."
 
 
-def _show_page(console: Console, actions: RowActions, top: int) -> int:
+def _show_rows(console: Console, actions: RowActions, start: int, stop: int) -> None:
     finder = actions.finder
-    finder.work(1)
-    while finder.busy:
-        console.print(actions.heading)
-        finder.work(2)
-    top = top if top < finder.count else 0
-    console.print(actions.heading)
     columns = console.columns - 5
-    for number, hit in enumerate(finder.page(top, top + PAGE), top + 1):
+    for number, hit in enumerate(finder.page(start, stop), start + 1):
         short_id, marks = finder.short_ids[hit.row.id], actions.marks(hit.row)
         line = listing.row_line(
             hit.row,
@@ -170,6 +164,22 @@ def _show_page(console: Console, actions: RowActions, top: int) -> int:
         console.show([[("", f"{number:3} {mark}"), *line]])
         if hit.words:
             console.show([[("", " " * 7), *listing.snippet_line(hit, columns - 2)]])
+
+
+def _show_page(console: Console, actions: RowActions, top: int) -> int:
+    finder = actions.finder
+    finder.work(1)
+    listed = 0  # rows of a slow search that were shown as they came
+    while finder.busy:
+        if not top and finder.is_adding_hits and listed < min(finder.count, PAGE):
+            _show_rows(console, actions, listed, PAGE)
+            listed = min(finder.count, PAGE)
+        else:
+            console.print(actions.heading)
+        finder.work(2, enough=listed + 1 if not top and listed < PAGE else 0)
+    top = top if top < finder.count else 0
+    console.print(actions.heading)
+    _show_rows(console, actions, top + listed, top + PAGE)
     widen = ":all" if finder.next_scope is EVERYWHERE else ":repo"
     if notice := finder.notice or (not finder.count and finder.empty_notice(widen)):
         console.show(text_lines(notice, "", console.columns))

@@ -86,6 +86,11 @@ class Finder:
         return bool(self._load or self._running)
 
     @property
+    def is_adding_hits(self) -> bool:
+        """Whether the hits so far are the first of the final ones."""
+        return not self.loading and self._shown is self._running
+
+    @property
     def count(self) -> int:
         """Of the hits so far."""
         return len(self._shown.matches) if self._shown else 0
@@ -252,7 +257,7 @@ class Finder:
         return self._listed_at < now - _RELIST_SECONDS
 
     def _has(self, enough: int) -> bool:
-        return not self.loading and self._shown is self._running and self.count >= enough
+        return self.is_adding_hits and self.count >= enough
 
     def _load_step(self) -> None:
         if self._load and next(self._load, False) is False:
