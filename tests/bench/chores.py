@@ -22,13 +22,13 @@ def grown(rig, line, expected):
 def first_read(rig, line, expected):
     """A command on a terminal, without a cache: once whole, and once stopped half way and run again."""
     peak = 0
-    with rig.terminal(line) as terminal:
+    with rig.terminal(line, by_lines=True) as terminal:
         while terminal.runs_on(0.05):
             peak = max(peak, terminal.shared_mb())
         whole, silent = terminal.ms_so_far(), terminal.longest_silence * 1000
         terminal.until(rig.fill(expected))
     rig.forget(line.split()[0])
-    with rig.terminal(line) as terminal:
+    with rig.terminal(line, by_lines=True) as terminal:
         terminal.runs_on(whole / 2000)
         terminal.send(CTRL_C)
         stopped = terminal.until_exit()

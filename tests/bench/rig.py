@@ -53,8 +53,8 @@ class Rig:
         folder, _ = CACHES[program]
         return self.env | {"XDG_CACHE_HOME": str(self.home / folder)}
 
-    def terminal(self, line):
-        return Terminal(self._argv(line), self._env(line), self.manifest["project"], self.timeout)
+    def terminal(self, line, by_lines=False):
+        return Terminal(self._argv(line), self._env(line), self.manifest["project"], self.timeout, by_lines)
 
     def run(self, line, allowed_statuses=(0,), env=None):
         """Run a command to its end, and return the milliseconds and its output."""

@@ -83,7 +83,7 @@ def build(work, name, seed=1):
         if saved.exists() and (manifest := json.loads(saved.read_text()))["stamp"] == stamp:
             return manifest
         shutil.rmtree(root, ignore_errors=True)
-        manifest = {"stamp": stamp, "name": name, "kind": kind, "shape": shape}
+        manifest = {"stamp": stamp, "name": name, "shape": shape}
         manifest |= generate(home, kind, SHAPES[shape], Text(random.Random(seed), SHAPES[shape].chinese))
         saved.write_text(json.dumps(manifest, indent=1))
     return manifest
@@ -124,7 +124,7 @@ def generate(home, kind, shape, text):
     words = {key: unique_word(rng) for key in ("word", "tool_word", "edited", "ran", "grown_word")}
     manifest = {"home": str(home), "project": str(home / "src/shop"), "count": shape.count, **words}
     manifest |= {"common": text.common, "typo": words["word"][:5] + "y" + words["word"][6:]}
-    manifest |= {"bytes": 0, "text_bytes": 0, "ids": [], "roles": []}
+    manifest |= {"kind": kind, "bytes": 0, "text_bytes": 0, "ids": [], "roles": []}
     for i, planned in enumerate(list(plan(kind, shape, rng))):
         # A long session starts earlier, so that last messages keep about the planned order.
         start = NEWEST_MS - SPAN_MS * i // shape.count - planned.size

@@ -38,7 +38,8 @@ def ink(data):
 
 
 class Terminal:
-    def __init__(self, argv, env, cwd, timeout):
+    def __init__(self, argv, env, cwd, timeout, by_lines=False):
+        """`by_lines` leaves line editing on, as a shell does for a command."""
         self.master, self.slave = os.openpty()
         self.timeout, self.exited = timeout, False
         self.unread, self.tail = b"", b""
@@ -46,7 +47,9 @@ class Terminal:
         termios.tcsetwinsize(self.slave, (ROWS, COLUMNS))
         # No echo, so a key shows only if the program draws it. No line editing, so the queue is countable.
         modes = termios.tcgetattr(self.slave)
-        modes[3] &= ~(termios.ECHO | termios.ICANON)
+        modes[3] &= ~termios.ECHO
+        if not by_lines:
+            modes[3] &= ~termios.ICANON
         termios.tcsetattr(self.slave, termios.TCSANOW, modes)
         # A session leader that opens the tty by name gets it as its controlling terminal.
         actions = [(os.POSIX_SPAWN_OPEN, 0, os.ttyname(self.slave), os.O_RDWR, 0)]
