@@ -34,7 +34,7 @@ FLAGS: dict[str, tuple[tuple[str, ...], str, str, str]] = {
     "--entry": ((), "entry", "ID", "print the whole branch that holds this entry, and mark it"),
     "--stat": ((), "stat", "", "list the files, without their diffs"),
     "--list": ((), "list", "", "list what is in the trash"),
-    "--batch": ((), "batch", "", "also those that were deleted with it"),
+    "--batch": ((), "batch", "", "also bring back those that were deleted with it"),
     "--dry-run": ((), "dry_run", "", "list what would go, and delete nothing"),
     "--session-dir": ((), "session_dir", "DIR", "use this one folder in place of all stores"),
     "--plain": ((), "plain", "", "line mode, with no escape codes"),
@@ -48,7 +48,7 @@ _ONE_OF = (("--continue", "--resume", "--fork"), ("--all", "--repo"), ("--json",
 COMMANDS: dict[str, tuple[tuple[str, ...], tuple[str, ...], str]] = {
     "": ((), tuple(FLAGS)[: tuple(FLAGS).index("--all")], "start a new session, with the welcome list"),
     "list": ((), _LISTING, "list this project's sessions"),
-    "search": (("QUERY...",), _LISTING, "list those that match, best first"),
+    "search": (("QUERY...",), _LISTING, "list the sessions that match, best first"),
     "show": (("TARGET",), ("--json", "--entry"), "print a session"),
     "diff": (("TARGET",), ("--stat",), "print the edits that a session made, by file"),
     "pick": ((), ("--all", "--repo"), "choose a session and print its path"),
@@ -65,11 +65,11 @@ COMMANDS: dict[str, tuple[tuple[str, ...], tuple[str, ...], str]] = {
     "pin": (("TARGET",), (), "keep a session at the top of the list"),
     "unpin": (("TARGET",), (), "undo pin"),
     "rm": (("TARGET...",), ("--dry-run",), "move sessions to the trash; - reads targets from stdin"),
-    "restore": (("[DELETED]",), ("--list", "--batch"), "bring one back; by default all of the last rm"),
+    "restore": (("[DELETED]",), ("--list", "--batch"), "bring back a deleted session, or all of the last rm"),
     "purge": ((), ("--yes",), "empty the trash"),
     "stats": ((), ("--json",), "add up sessions, size, tokens and cost"),
     "move": (("OLD", "NEW"), (), "relink the sessions of a renamed project"),
-    "init": (("PROGRAM",), (), "print what connects that program to xcsh"),
+    "init": (("PROGRAM",), (), "print a hook for an agent, or the Emacs package"),
     "completions": (("SHELL",), (), "print the completion script for bash, zsh or fish"),
     "man": ((), (), "show the manual"),
 }
@@ -196,4 +196,4 @@ def help_text(command: str) -> str:
     for flag in flags_of(command):
         others, _, takes, does = FLAGS[flag]
         lines.append(f"  {', '.join(sorted([*others, flag], key=len)) + ' ' + takes:34}{does}")
-    return "\n".join([*lines, "", "TARGET is a path, an id prefix or an exact name. xcsh man has the rest."])
+    return "\n".join([*lines, "", "TARGET is a path, an id prefix or a whole name. xcsh man has the rest."])
