@@ -35,10 +35,10 @@ class Deeds:
                 self._awaited[string(call.get("id"))] = call
         used = mapping(reply.get("usage"))
         self._tokens += usage.tokens_of(used)
-        self._cost += usage.cost_of(used)
-        # A reply that was put into pi's form has a cost of 0 where its agent gave none.
-        if "cost" in used and reply.get("api") != self._header.get("agent", ""):
-            self._is_priced = True
+        if "cost" in used:
+            self._cost += usage.cost_of(used)
+            # A reply that was put into pi's form has a cost of 0 where its agent gave none.
+            self._is_priced |= reply.get("api") != self._header.get("agent", "")
 
     @property
     def edited(self) -> list[str]:

@@ -126,25 +126,28 @@ class _Tally:
                 if entry["id"] not in self.message_ids:  # pi 0.73 can write a whole file a second time
                     self.message_ids.add(entry["id"])
                     self.last_message = entry
-                    if message := mapping(entry.get("message")):
-                        self._add_words(entry)
-                        self._deeds.add(message)
-                        self.model = string(message.get("model")) or self.model
+                    self._add_message(entry)
             elif kind == "model_change" and entry.get("role") in (None, "default"):
                 chosen = string(entry.get("modelId")) or string(entry.get("model")).partition("/")[2]
                 self.model = chosen or self.model
             elif kind == "custom_message":
-                self._add_words(entry)
+                self._add_words(entry, "user", prompts.typed(entry))
             elif kind == "session_info":
                 self.name = string(entry.get("name")).strip()
             elif kind == "compaction":
                 self.short_summary = string(entry.get("shortSummary"))
 
-    def _add_words(self, entry: Record) -> None:
+    def _add_message(self, entry: Record) -> None:
         message = mapping(entry.get("message"))
-        if message.get("role") == "assistant":
-            role, text = "assistant", text_of(message)
-        else:
-            role, text = "user", prompts.typed(entry)
+        role = message.get("role")
+        if role == "assistant":
+            self._add_words(entry, "assistant", text_of(message))
+        elif role != "toolResult":
+            self._add_words(entry, "user", prompts.typed(entry))
+        self._deeds.add(message)
+        if "model" in message:
+            self.model = string(message["model"]) or self.model
+
+    def _add_words(self, entry: Record, role: str, text: str) -> None:
         if text and not text.isspace():
             self.said.append(Said(entry["id"], role, text))

@@ -10,6 +10,7 @@ from xcsh.session.tree import VERSION
 from xcsh.text import iso_time
 
 _PATCHED_FILE = r"(?m)^\*\*\* (?:Add|Update|Delete) File: (.+)"
+_decode = json.JSONDecoder(parse_constant=lambda _: None).decode
 
 
 class Tool(NamedTuple):
@@ -35,15 +36,25 @@ class Usage(NamedTuple):
         """For an agent that counts the cached tokens among those that were sent."""
         return cls(max(sent - cache_read - cache_write, 0), output, cache_read, cache_write)
 
+    @property
+    def tokens(self) -> int:
+        return (
+            integer(self.input) + integer(self.output) + integer(self.cache_read) + integer(self.cache_write)
+        )
+
     def stored(self) -> Record:
-        counts = (self.input, self.output, self.cache_read, self.cache_write)
-        tokens = dict(zip(("input", "output", "cacheRead", "cacheWrite"), map(integer, counts), strict=True))
-        total = self.cost if isinstance(self.cost, int | float) else 0
+        total = self.cost if isinstance(self.cost, (int, float)) else 0
         return {
-            **tokens,
-            "totalTokens": sum(tokens.values()),
-            "cost": dict.fromkeys(tokens, 0) | {"total": total},
+            "input": integer(self.input),
+            "output": integer(self.output),
+            "cacheRead": integer(self.cache_read),
+            "cacheWrite": integer(self.cache_write),
+            "totalTokens": self.tokens,
+            "cost": {"input": 0, "output": 0, "cacheRead": 0, "cacheWrite": 0, "total": total},
         }
+
+
+NO_USAGE = Usage()
 
 
 class Transcript:
@@ -63,7 +74,7 @@ class Transcript:
         self.total: Usage | None = None  # only where the replies' own figures do not add up to it
         self.leaf: str | None = None
         self.entries: dict[str, Record] = {}
-        self._calls: dict[str, Record] = {}
+        self._tools_called: dict[str, str] = {}  # by call id
         self._ends: dict[str, str | None] = {}  # the entry at which each of the agent's records leaves off
         self._lost_lines: list[int] = []
         self._lost_records = 0
@@ -112,22 +123,35 @@ class Transcript:
         yield from self.entries.values()
 
     def add(self, kind: str, entry_id: str, moment: float, **fields: object) -> Record:
+        entry = self._append(kind, entry_id)
+        entry.update(timestamp=iso_time(moment), **fields)
+        return entry
+
+    def _append(self, kind: str, entry_id: str) -> Record:
         """An id that is taken gets a number, so one of the agent's records can become several entries."""
         if not entry_id or entry_id in self.entries:
             entry_id = f"{entry_id}+{len(self.entries)}"
-        entry = {"type": kind, "id": entry_id, "parentId": self.leaf, "timestamp": iso_time(moment), **fields}
+        entry = {"type": kind, "id": entry_id, "parentId": self.leaf}
         self.entries[entry_id], self.leaf = entry, entry_id
         return entry
 
-    def _message(self, entry_id: str, moment: float, role: str, **fields: object) -> Record:
-        message = {"role": role, **fields, "timestamp": integer(round(moment * 1000))}
-        self.add("message", entry_id, moment, message=message)
+    def _add_message(self, entry_id: str, moment: float, message: Record) -> Record:
+        message["timestamp"] = integer(round(moment * 1000))
+        entry = self._append("message", entry_id)
+        entry["timestamp"], entry["message"] = iso_time(moment), message
         return message
+
+    def stored_usage(self, usage: Usage) -> Record:
+        return usage.stored()
+
+    def wants_output(self, call_id: str) -> bool:
+        """If not, a source may give the call's result no content."""
+        return True
 
     def prompt(self, entry_id: str, moment: float, content: list[Record]) -> None:
         """Only what the user wrote or attached. Without that, there is no entry."""
         if content:
-            self._message(entry_id, moment, "user", content=content)
+            self._add_message(entry_id, moment, {"role": "user", "content": content})
 
     def reply(
         self, entry_id: str, moment: float, content: list[Record], model: str, usage: Usage | None = None
@@ -137,41 +161,44 @@ class Transcript:
         `model` is `provider/id`, or an id alone.
         """
         provider, _, name = model.partition("/") if "/" in model else (self._agent, "", model)
-        return self._message(
-            entry_id,
-            moment,
-            "assistant",
-            content=content,
-            api=self._agent,  # no API of ours, so a signature in it is never sent on
-            provider=provider,
-            model=name,
-            usage=(usage or Usage()).stored(),
-            stopReason="toolUse" if any(block["type"] == "toolCall" for block in content) else "stop",
-        )
+        message = {
+            "role": "assistant",
+            "content": content,
+            "api": self._agent,  # no API of ours, so a signature in it is never sent on
+            "provider": provider,
+            "model": name,
+            "usage": self.stored_usage(usage or NO_USAGE),
+            "stopReason": "toolUse" if "toolCall" in [block["type"] for block in content] else "stop",
+        }
+        return self._add_message(entry_id, moment, message)
 
     def call(self, call_id: str, name: str, arguments: object) -> Record:
         """A block for a reply. `arguments` is an object, or one as JSON text."""
         given = _as_object(arguments)
         if tool := self._tools.get(name):
             name, given = tool.name, _renamed(given, tool.arguments)
-        self._calls[call_id] = {"type": "toolCall", "id": call_id, "name": name, "arguments": given}
-        return self._calls[call_id]
+        self._tools_called[call_id] = name
+        return {"type": "toolCall", "id": call_id, "name": name, "arguments": given}
 
     def tool_of(self, call_id: str) -> str:
-        return string(self._calls.get(call_id, {}).get("name"))
+        return self._tools_called.get(call_id, "")
 
     def result(
         self, entry_id: str, moment: float, call_id: str, content: list[Record], *, failed: bool = False
     ) -> None:
-        name = self.tool_of(call_id)
-        self._message(
-            entry_id, moment, "toolResult", toolCallId=call_id, toolName=name, content=content, isError=failed
-        )
+        message = {
+            "role": "toolResult",
+            "toolCallId": call_id,
+            "toolName": self.tool_of(call_id),
+            "content": content,
+            "isError": failed,
+        }
+        self._add_message(entry_id, moment, message)
 
     def shell(self, entry_id: str, moment: float, command: str, output: str) -> Record:
         """A command that the user ran. Returns the message."""
         fields = {"command": command, "output": output, "cancelled": False, "truncated": False}
-        return self._message(entry_id, moment, "bashExecution", **fields)
+        return self._add_message(entry_id, moment, {"role": "bashExecution", **fields})
 
     def compaction(
         self, entry_id: str, moment: float, summary: str, first_kept: str = "", *, summary_last: bool = False
@@ -189,7 +216,7 @@ class Transcript:
 
 def texts(*values: object) -> list[Record]:
     """A text block for each string that says something."""
-    return [text_block(text) for text in map(string, values) if text.strip()]
+    return [text_block(text) for text in values if isinstance(text, str) and text.strip()]
 
 
 def thoughts(*values: object) -> list[Record]:
@@ -211,7 +238,7 @@ def _as_object(arguments: object) -> Record:
     if not isinstance(arguments, str):
         return mapping(arguments)
     try:
-        parsed = json.loads(arguments, parse_constant=lambda _: None)
+        parsed = _decode(arguments)
     except (ValueError, RecursionError):
         parsed = None
     return parsed if isinstance(parsed, dict) else {"input": arguments}

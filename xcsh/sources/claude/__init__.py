@@ -9,6 +9,7 @@ from xcsh.errors import XcshError
 from xcsh.fields import Record, mapping, string
 from xcsh.session.records import LINE_LIMIT
 from xcsh.sources import homes, jsonl
+from xcsh.sources.brief import BriefTranscript
 from xcsh.sources.claude.history import TOOLS, History
 from xcsh.sources.claude.log import Log
 from xcsh.sources.claude.shortcuts import titles_only, without_bulk, without_output
@@ -50,10 +51,10 @@ class ClaudeSource(jsonl.JsonlSource):
             return False
 
     def entries(self, path: str) -> Iterator[Record]:
-        return _read(path, without_bulk)
+        return _read(path, without_bulk, Transcript("claude", TOOLS))
 
     def skim(self, path: str) -> Iterator[Record]:
-        return _read(path, without_output)
+        return _read(path, without_output, BriefTranscript("claude", TOOLS))
 
     def head(self, path: str, name_within: int = 0) -> Row:
         log, status = _new_log(path), os.stat(path)
@@ -102,8 +103,8 @@ def _is_a_turn(record: Record) -> bool:
     return is_linked and has_content and record.get("type") in ("user", "assistant")
 
 
-def _read(path: str, shortcut: jsonl.Shortcut) -> Iterator[Record]:
-    log, transcript = _new_log(path), Transcript("claude", TOOLS)
+def _read(path: str, shortcut: jsonl.Shortcut, transcript: Transcript) -> Iterator[Record]:
+    log = _new_log(path)
     for record in jsonl.read(path, shortcut, transcript.lose_line):
         log.add(record)
     return _finished(path, log, transcript)

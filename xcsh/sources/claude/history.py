@@ -3,7 +3,7 @@
 from xcsh.fields import Record, integer, mapping, string, text_of
 from xcsh.sources.claude import words
 from xcsh.sources.claude.log import Line, Log, Reply
-from xcsh.sources.transcript import Tool, Transcript, Usage, model_name, texts, thoughts
+from xcsh.sources.transcript import Tool, Transcript, Usage, texts, thoughts
 from xcsh.text import parse_time
 
 _EDIT = Tool("edit", {"file_path": "path", "old_string": "oldText", "new_string": "newText"})
@@ -63,11 +63,11 @@ class History:
     def _add_reply(self, line: Line, reply: Reply) -> None:
         transcript, given = self._transcript, reply.message
         content = [ours for block in reply.content for ours in self._as_ours(block)]
-        # The session that a fork was copied from has paid for these.
-        usage = None if reply.is_copied else Usage(*map(mapping(given.get("usage")).get, _REPLY_TOKENS))
+        counts = map(mapping(given.get("usage")).get, _REPLY_TOKENS)
+        usage = None if reply.is_counted_elsewhere else Usage(*counts)
         model = "" if reply.failed else string(given.get("model"))
         if model.startswith("claude-"):  # any other came through a gateway, or from a conversion
-            model = model_name("anthropic", model)
+            model = f"anthropic/{model}"
         message = transcript.reply(line.uuid, line.moment, content, model, usage)
         self._told[reply] = string(transcript.leaf)
         if reply.failed:
@@ -88,7 +88,8 @@ class History:
 
     def _add_result(self, line: Line, block: Record) -> None:
         call_id, failed = string(block.get("tool_use_id")), block.get("is_error") is True
-        self._transcript.result(line.uuid, line.moment, call_id, words.output(block), failed=failed)
+        output = words.output(block) if self._transcript.wants_output(call_id) else []
+        self._transcript.result(line.uuid, line.moment, call_id, output, failed=failed)
 
     def _note_interruption(self) -> None:
         message = mapping(next(self._transcript.backwards(self._transcript.leaf), {}).get("message"))

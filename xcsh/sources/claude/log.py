@@ -1,6 +1,6 @@
 """The lines of a Claude Code file, gathered: a reply is spread over several, and its results over more."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from xcsh.fields import Record, blocks, mapping, string, text_block
 from xcsh.session.prompts import names_a_session
@@ -13,15 +13,16 @@ _PLACEHOLDER_MODEL = "<synthetic>"
 class Line:
     """A link of the chain, with what it adds to the conversation: most often nothing."""
 
+    prompt: list[Record] | None = None
+    reply: "Reply | None" = None
+    shell_command = shell_output = summary = ""
+    preserved: Sequence[str] = ()  # the lines that return with the summary
+    follows_preserved = False  # the later turns were summarised, so the summary comes last
+    goes_on = interrupts = False  # `goes_on`: a compaction, which starts no new root
+
     def __init__(self, uuid: str, parent: str, time: str) -> None:
         self.uuid, self.parent, self._time = uuid, parent, time
-        self.prompt: list[Record] = []
-        self.reply: Reply | None = None
         self.stray_results: list[Record] = []  # whose call is not in the file
-        self.shell_command = self.shell_output = self.summary = ""
-        self.preserved: list[str] = []  # the lines that return with the summary
-        self.follows_preserved = False  # the later turns were summarised, so the summary comes last
-        self.goes_on = self.interrupts = False  # `goes_on`: a compaction, which starts no new root
 
     @property
     def moment(self) -> float:
@@ -33,7 +34,8 @@ class Reply:
         self.content: list[Record] = []
         self.message: Record = {}  # of its last line, which has the final usage
         self.results: dict[str, tuple[Line, Record]] = {}  # by call id
-        self.failed = self.is_copied = False
+        self.failed = False
+        self.is_counted_elsewhere = False  # in the session that it was copied from, or in its own later part
 
 
 class Log:
@@ -51,6 +53,7 @@ class Log:
         self.has_a_naming_prompt = False
         self._custom_title = self._generated_title = ""
         self._open_reply: Reply | None = None
+        self._answers: dict[tuple[str, str], Reply] = {}  # by the ids of the request and the message
         self._callers: dict[str, Reply] = {}
         self._unanswered: tuple[Line, str] | None = None  # a slash command
         self._shell: Line | None = None
@@ -108,7 +111,8 @@ class Log:
             self.cuts_at_named_leaf = False
             self.first_time = self.first_time or time
             self.git_branch = string(record.get("gitBranch", self.git_branch))
-            self.forked_from = string(mapping(record.get("forkedFrom")).get("sessionId")) or self.forked_from
+            if origin := record.get("forkedFrom"):
+                self.forked_from = string(mapping(origin).get("sessionId")) or self.forked_from
         if kind == "assistant":
             self._add_to_reply(line, record)
         elif kind == "user":
@@ -117,7 +121,7 @@ class Log:
             line.parent, line.goes_on = string(record.get("logicalParentUuid")), True
             compaction = mapping(record.get("compactMetadata"))
             self._preserved, self._keeps_the_start = _preserved(compaction), _anchor(compaction) == uuid
-        elif queued := _queued_prompt(mapping(record.get("attachment"))):
+        elif "attachment" in record and (queued := _queued_prompt(mapping(record["attachment"]))):
             self._set_prompt(line, queued)
 
     def _add_to_reply(self, line: Line, record: Record) -> None:
@@ -129,26 +133,37 @@ class Log:
             self._set_prompt(asking, [text_block(command)])
         reply = self._open_reply
         if not (reply and message.get("id") and message["id"] == reply.message.get("id")):
-            reply = self._open_reply = Reply()
+            reply = self._open_reply = self._new_reply(record, string(message.get("id")))
         line.reply, reply.message, reply.failed = reply, message, failed
         asked_in = record.get("requestSessionId") or record.get("sessionId")
-        reply.is_copied = "forkedFrom" in record or asked_in != record.get("sessionId")
+        reply.is_counted_elsewhere = "forkedFrom" in record or asked_in != record.get("sessionId")
         for block in blocks(message):
             reply.content.append(block)
             if block.get("type") == "tool_use":
                 self._callers[string(block.get("id"))] = reply
 
+    def _new_reply(self, record: Record, message_id: str) -> Reply:
+        """What the user types meanwhile can split a reply in two, and both parts have its whole usage."""
+        reply = Reply()
+        if request := string(record.get("requestId") or record.get("requestRef")):
+            if earlier := self._answers.get((request, message_id)):
+                earlier.is_counted_elsewhere = True
+            self._answers[request, message_id] = reply
+        return reply
+
     def _add_from_user(self, line: Line, record: Record) -> None:
-        content = blocks(mapping(record.get("message")))
+        content, has_words = blocks(mapping(record.get("message"))), False
         for block in content:
             if block.get("type") == "tool_result":
                 self._add_result(line, block)
+            else:
+                has_words = True
         if record.get("isCompactSummary"):
             line.summary = "\n".join(string(block.get("text")) for block in content)
             line.preserved, line.goes_on, self._preserved = self._preserved, True, []
             line.follows_preserved = self._keeps_the_start
             self._open_reply = self._unanswered = None
-        elif not record.get("isMeta") and any(block.get("type") != "tool_result" for block in content):
+        elif has_words and not record.get("isMeta"):
             self._add_words(line, content)
 
     def _add_result(self, line: Line, block: Record) -> None:

@@ -55,7 +55,7 @@ class CodexSource(Source):
         return Thread(path, store_of(path)).entries()
 
     def skim(self, path: str) -> Iterator[Record]:
-        return Thread(path, self._listed_store_of(path)).entries(keeps_output=False)
+        return Thread(path, self._listed_store_of(path)).entries(in_brief=True)
 
     def entries_holding(self, path: str, words: list[str]) -> Iterator[Record]:
         thread = Thread(path, self._listed_store_of(path))
@@ -73,7 +73,7 @@ class CodexSource(Source):
         def entries_within(within: int) -> Iterator[Record]:
             if within >= found.size:  # its history may begin in another file
                 return self.skim(found.path)
-            conversation = Conversation(keeps_output=False)
+            conversation = Conversation(in_brief=True)
             for line in jsonl.tail(found.path, within):
                 if line.get("type") != "compacted":  # the prompts that it repeats would seem new
                     conversation.add(line)

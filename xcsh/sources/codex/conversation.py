@@ -9,29 +9,40 @@ from itertools import dropwhile, takewhile
 
 from xcsh.fields import Record, blocks, integer, mapping, records, string, text_of, tool_calls
 from xcsh.session.prompts import names_a_session
+from xcsh.sources.brief import BriefTranscript
 from xcsh.sources.codex import items
-from xcsh.sources.transcript import Transcript, Usage, texts, thoughts
+from xcsh.sources.transcript import NO_USAGE, Transcript, Usage, texts, thoughts
 from xcsh.text import parse_time
 
 
 class Conversation:
-    def __init__(self, *, keeps_output: bool = True) -> None:
-        self.transcript = Transcript("codex", items.TOOLS)
+    def __init__(self, *, in_brief: bool) -> None:
+        self.transcript = (BriefTranscript if in_brief else Transcript)("codex", items.TOOLS)
         self.provider = ""
         self.is_named = False  # by a prompt
-        self._keeps_output = keeps_output
         self._model = ""
-        self._id, self._moment = "", 0.0  # of the line in hand
+        self._line: Record = {}  # the one in hand
+        self._position = 0  # how many entries came before it
+        self._last_moment = 0.0
         self._reply: Record | None = None  # while more items may join it
         self._uncounted: Record | None = None  # the last reply, until its usage comes
         self._early_usage: Usage | None = None  # some versions write it before the reply
         self._turns: set[str] = set()  # the entries with which the user began one
         self._kept: dict[str, list[Record]] = {}  # by each compaction
 
+    @property
+    def _id(self) -> str:
+        return f"{self._position:08x}"
+
+    @property
+    def _moment(self) -> float:
+        time = string(self._line.get("timestamp"))
+        self._last_moment = parse_time(time, self._last_moment or self.transcript.created)
+        return self._last_moment
+
     def add(self, line: Record) -> None:
         kind, payload = line.get("type"), mapping(line.get("payload"))
-        self._id = f"{len(self.transcript.entries):08x}"
-        self._moment = parse_time(string(line.get("timestamp")), self._moment or self.transcript.created)
+        self._line, self._position = line, len(self.transcript.entries)
         if kind == "event_msg":
             self._add_event(payload)
         elif kind == "turn_context":
@@ -77,9 +88,7 @@ class Conversation:
                 self._add_call(call_id, "web_search", item.get("action"))
                 self._add_result(call_id, "")
             case "function_call_output" | "custom_tool_call_output":
-                # Only its output tells whether an edit was made.
-                is_wanted = self._keeps_output or self.transcript.tool_of(call_id) == "edit"
-                self._add_result(call_id, item.get("output") if is_wanted else "")
+                self._add_result(call_id, item.get("output"))
 
     def _add_prompt(self, message: Record) -> None:
         if content := items.typed(message):
@@ -117,7 +126,8 @@ class Conversation:
         self._reply["stopReason"] = "toolUse"
 
     def _add_result(self, call_id: str, given: object) -> None:
-        output, self._reply = items.output(given), None
+        output = items.output(given) if self.transcript.wants_output(call_id) else items.NO_OUTPUT
+        self._reply = None
         self.transcript.result(self._id, self._moment, call_id, output.content, failed=output.failed)
 
     def _add_event(self, event: Record) -> None:
@@ -147,11 +157,11 @@ class Conversation:
     def _count(self, info: Record) -> None:
         """The event is repeated, and tells of a new call only when the total has changed."""
         total = _usage(mapping(info.get("total_token_usage")))
-        if total in (Usage(), self.transcript.total):
+        if total in (NO_USAGE, self.transcript.total):
             return
         self.transcript.total, usage = total, _usage(mapping(info.get("last_token_usage")))
         if self._uncounted:
-            self._uncounted["usage"], self._uncounted = usage.stored(), None
+            self._uncounted["usage"], self._uncounted = self.transcript.stored_usage(usage), None
         else:
             self._early_usage = usage
 

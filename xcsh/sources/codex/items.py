@@ -70,6 +70,9 @@ class Output(NamedTuple):
     failed: bool
 
 
+NO_OUTPUT = Output([], False)
+
+
 def content(parts: list[Record]) -> list[Record]:
     """Text and pictures as our blocks."""
     found = []

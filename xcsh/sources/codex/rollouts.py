@@ -1,7 +1,6 @@
 """Reading a thread from its files. A fork or an undo copies nothing, but names the place where it goes on."""
 
 import os
-import re
 from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -9,15 +8,11 @@ from typing import NamedTuple
 from xcsh.fields import Record, integer, mapping, string
 from xcsh.sources import jsonl
 from xcsh.sources.codex.conversation import Conversation
+from xcsh.sources.codex.shortcuts import Shortcuts
 from xcsh.sources.codex.store import Rollout, Store
 from xcsh.sources.source import WHOLE_FILE, file_stamp
 from xcsh.text import parse_time
 
-_BULK = (
-    rb'\{"timestamp":"[^"]*",(?:"ordinal":\d+,)?"type":"(?:world_state"|token_usage_record"|'
-    rb'response_item","payload":\{"type":"message",(?:"id":"[^"]*",)?"role":"developer"|'
-    rb'event_msg","payload":\{"type":"(?:item_|agent_|user_message|exec_|patch_|mcp_|task_started|thread_settings))'
-)
 _HEAD_WITHIN = 16 << 20  # a first prompt may have pictures
 
 
@@ -85,23 +80,23 @@ class Thread:
             found[rollout.id] = part
         self._parts.update(reversed(found.items()))
 
-    def entries(self, *, keeps_output: bool = True) -> Iterator[Record]:
+    def entries(self, *, in_brief: bool = False) -> Iterator[Record]:
         bases = {path: file_stamp(os.stat(path)) for path in self.paths[:-1]}
-        conversation = self._started(keeps_output)
+        conversation = self._started(in_brief)
         for _ in self._replay(conversation, jsonl.read):
             pass
         return self._finished(conversation, bases)
 
     def opening(self) -> Iterator[Record]:
         """The entries up to the first prompt."""
-        conversation = self._started(keeps_output=False)
+        conversation = self._started(in_brief=True)
         for _ in self._replay(conversation, lambda path, skip, _: jsonl.glance(path, skip, _HEAD_WITHIN)):
             if conversation.is_named:
                 break
         return self._finished(conversation, {})
 
-    def _started(self, keeps_output: bool) -> Conversation:
-        conversation, meta = Conversation(keeps_output=keeps_output), self._meta
+    def _started(self, in_brief: bool) -> Conversation:
+        conversation, meta = Conversation(in_brief=in_brief), self._meta
         transcript = conversation.transcript
         transcript.id, transcript.cwd = self.id, string(meta.get("cwd"))
         transcript.git_branch = string(mapping(meta.get("git")).get("branch"))
@@ -117,11 +112,8 @@ class Thread:
         read: Callable[[str, jsonl.Shortcut, Callable[[int], None]], Iterator[Record]],
     ) -> Iterator[None]:
         """Yields after each line, so that a caller can stop."""
-        transcript, is_bulk = conversation.transcript, re.compile(_BULK).match
-
-        def pass_over_bulk(line: bytes) -> Record | None:
-            return {} if is_bulk(line) and line.endswith(b"}\n") else None
-
+        transcript = conversation.transcript
+        shortcut = Shortcuts(transcript.wants_output).stand_in
         leaves: dict[str, str | None] = {}  # of each file
         ordinals: dict[str, int] = {}  # of the line that made each entry
         for rollout_id, part in self._parts.items():
@@ -130,14 +122,17 @@ class Thread:
                 leaf = transcript.entries[leaf]["parentId"]
             conversation.go_on_from(leaf)
             conversation.provider = string(part.meta.get("model_provider"))
-            is_own_file = part.path == self.paths[-1]
+            is_own_file = rollout_id == next(reversed(self._parts))
             on_damage = transcript.lose_line if is_own_file else lambda _: transcript.lose_record()
-            for line in read(part.path, pass_over_bulk, on_damage):
-                if (ordinal := integer(line.get("ordinal"))) >= part.end:
+            for line in read(part.path, shortcut, on_damage):
+                if is_own_file:  # it is read to its end, and no other goes on from it
+                    conversation.add(line)
+                elif (ordinal := integer(line.get("ordinal"))) < part.end:
+                    conversation.add(line)
+                    made = islice(reversed(transcript.entries), len(transcript.entries) - len(ordinals))
+                    ordinals.update(dict.fromkeys(made, ordinal))
+                else:
                     break
-                conversation.add(line)
-                made = islice(reversed(transcript.entries), len(transcript.entries) - len(ordinals))
-                ordinals.update(dict.fromkeys(made, ordinal))
                 yield
             leaves[rollout_id] = transcript.leaf
 
