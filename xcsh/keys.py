@@ -75,6 +75,13 @@ SEARCH_HELP = (
     "Filters: dir:PART  agent:pi  after:3d  before:2026-03-31  in:tools",
 )
 
+_TITLES = {
+    "picker": "The list",
+    "session": "The prompt",
+    "transcript": "Reading",
+    "all": "Choosing and moving",
+    "text": "Typing",
+}
 _PAIR = "ctrl x"
 _NAMED = ("enter", "esc", "tab", "backspace", "delete", "insert", "home", "end", "page up", "page down")
 _ARROWS = ("up", "down", "left", "right")
@@ -122,10 +129,13 @@ class Keymap:
         bound = [(self.keys[action][0], meaning) for action, meaning in meanings.items() if self.keys[action]]
         return "   ".join(f"{label(key).replace('Ctrl+', '^')} {meaning}" for key, meaning in bound)
 
-    def help(self, *places: str) -> list[str]:
-        return [
-            f"{', '.join(map(label, self.keys[action])):24}{meaning}"
+    def help(self, *places: str, **meanings: str) -> dict[str, list[str]]:
+        """The keys in groups, by title. `meanings` says what an action does on this very screen."""
+        return {
+            _TITLES[wanted]: [
+                f"{', '.join(map(label, self.keys[action])):24}{meanings.get(action, meaning)}"
+                for action, (where, _, meaning) in ACTIONS.items()
+                if where == wanted
+            ]
             for wanted in (*places, "all", "text")
-            for action, (where, _, meaning) in ACTIONS.items()
-            if where == wanted
-        ]
+        }

@@ -4,6 +4,7 @@ import pytest
 
 from tests.long_session import long_session
 from tests.mock import Reply
+from tests.sessions import Builder
 
 SMALL = (80, 24)
 
@@ -21,6 +22,23 @@ def test_a_tall_approval_begins_at_its_top_and_counts_the_rest(tmux, mock, proje
     pane.resize(100, 80).shows("touch X", "git status", without=["below", "above"]).send("n")
     pane.shows("ack 2")
     assert not (project / "X").exists()
+
+
+def test_a_rule_parts_an_approval_from_the_transcript(tmux, mock):
+    mock.script.append(Reply(calls=[("bash", {"command": "touch X"})]))
+    pane = tmux.pane("xcsh", size=SMALL).shows("new session").send("go").shows("Allow this?")
+    pane.matches(r"─{70}\nbash \(1 line\)")
+
+
+def test_numbers_are_offered_only_until_the_first_prompt(tmux, mock):
+    Builder(title="Earlier work").chat("question", "answer").save()
+    pane = tmux.pane("xcsh", size=SMALL).shows("A number opens").send("go")
+    pane.shows("Earlier work", "ack 1", without=["A number opens"])
+
+
+def test_the_current_model_stays_marked_when_the_selection_moves(tmux, mock):
+    pane = tmux.pane("xcsh", size=SMALL).shows("new session").send("/model").matches(r"▸ \S+  \(current\)")
+    pane.press("Down").matches(r"^  \S+  \(current\)")
 
 
 def test_a_running_command_shows_its_time_and_last_lines(tmux, mock):

@@ -1,6 +1,7 @@
 """What the picker shows, at each size."""
 
 import os
+import re
 
 import pytest
 
@@ -49,3 +50,12 @@ def test_paging_and_the_ends_move_the_selection(window):
 def test_any_window_takes_every_key(window, size):
     window.resize(*size).press("down", *"quest", "page down", "page up", "f1", "down", "x", "ctrl r", "esc")
     window.click(0, size[1] // 2).resize(80, 24).shows("> quest", "40 of 41", without=["\x1b"])
+
+
+def test_a_wide_list_of_all_projects_counts_messages_and_keeps_its_columns_apart(window):
+    window.press("tab").resize(200, 50).shows("2 msgs  ", "  ~/shop")
+    assert re.search(r"(ago|now)  ~/shop", window.resize(80, 24).text)
+
+
+def test_the_keys_come_in_groups_and_say_what_enter_does(window):
+    window.press("f1").resize(80, 70).shows("Keys of the picker", "Searching", "The list", without=["send"])

@@ -5,6 +5,7 @@ import urwid.testing
 
 from xcsh.keys import Keymap
 from xcsh.session.load import load
+from xcsh.ui.bars import About
 from xcsh.ui.pages import ReadingPage
 from xcsh.ui.reader import Outside, Reader
 from xcsh.view.reading import Reading
@@ -54,6 +55,6 @@ def reading_window(builder, size=(80, 24)):
     copied = []
     outside = Outside(copy=lambda text: copied.append(text) or "Copied.", page=lambda reading: "")
     reader = Reader(Reading.of_branch(load(str(builder.save()))), outside)
-    window = Window(ReadingPage(Keymap({}), reader, "A title", "resume"), size)
+    window = Window(ReadingPage(Keymap({}), reader, About("A title", "pi", "/srv/shop"), "resume"), size)
     window.copied, window.reader = copied, reader
     return window

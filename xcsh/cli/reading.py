@@ -47,7 +47,7 @@ def _show(session: Session, options: Options) -> None:
         context = Context(session, whole=True, leaf=reading.leaf)
     else:
         context = Context(session)
-        reading = Reading(context, context.entries)
+        reading = Reading(context, context.entries, session.cwd)
     facts = {"id": session.id, "path": session.path, "cwd": session.cwd, "title": session.title or None}
     facts |= {"model": context.model, "thinking_level": context.thinking or "off", "mode": context.mode}
     if options.json:

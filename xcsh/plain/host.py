@@ -153,7 +153,8 @@ class LineHost(FrontEnd):
             self._print({"role": "assistant", "content": [self._calls.pop(0)]})
 
     def _print(self, message: Record) -> None:
-        self.console.show(filter(None, layout.message_lines(message, self.console.columns)))
+        lines = layout.message_lines(message, self.console.columns, folder=self.runtime.live.cwd)
+        self.console.show(filter(None, lines))
 
     def converse(self, welcome: list[Row] | None) -> None:
         gc.enable()  # off since start-up

@@ -78,6 +78,11 @@ def _choose(runtime: Runtime, title: str, options: list[str], selected: int, how
     return answer
 
 
+def _choose_setting(runtime: Runtime, title: str, values: list[str], current: str, how: str) -> str:
+    options = [f"{value}  (current)" if value == current else value for value in values]
+    return values[_choose(runtime, title, options, values.index(current) if current in values else 0, how)]
+
+
 def _unquoted(argument: str) -> str:
     """Terminals put quotes around a file that is dropped on them."""
     return argument[1:-1] if argument[:1] + argument[-1:] in ("''", '""') else argument
@@ -134,7 +139,7 @@ def _model(runtime: Runtime, name: str) -> None:
             live.require_model()
         current = live.model.name if live.model else ""
         names = names if current in names or not current else [current, *names]
-        name = names[_choose(runtime, "Model", names, names.index(current) if current else 0, "/model NAME")]
+        name = _choose_setting(runtime, "Model", names, current, "/model NAME")
     model = runtime.registry.require(name)
     live.set_model(model)
     live.save(settings_too=True)
@@ -146,8 +151,7 @@ def _thinking(runtime: Runtime, level: str) -> None:
     live.check_writable()
     if not level:
         levels = live.model.levels if live.model else list(LEVELS)
-        now = levels.index(live.thinking) if live.thinking in levels else 0
-        level = levels[_choose(runtime, "Thinking", levels, now, "/thinking LEVEL")]
+        level = _choose_setting(runtime, "Thinking", levels, live.thinking, "/thinking LEVEL")
     if level not in LEVELS:
         raise XcshError(f"The thinking levels are {', '.join(LEVELS)}.")
     live.set_thinking(level)

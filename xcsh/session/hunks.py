@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 NO_NEWLINE = "\\ No newline at end of file"
+_UNPLACED = " (line not recorded)"
 _MOST_PAIRS = 10_000  # of lines that difflib is given to compare, since its time grows faster than that
 _NUMBERED = r"([-+ ]) *(\d{1,9})(?:[ |│](.*))?$"
 
@@ -22,7 +23,11 @@ def hunk(body: list[str], old_start: int, new_start: int) -> list[str]:
 
 def unplaced(diff: list[str]) -> list[str]:
     """Say that the numbers count from the start of an excerpt, and not of the file."""
-    return [f"{line} (line not recorded)" if line.startswith("@@") else line for line in diff]
+    return [line + _UNPLACED if line.startswith("@@") else line for line in diff]
+
+
+def is_unplaced(line: str) -> bool:
+    return line.startswith("@@") and line.endswith(_UNPLACED)
 
 
 def between(old_text: str, new_text: str) -> list[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
+from xcsh import paths
 from xcsh.catalog.hits import Hit
 from xcsh.catalog.scopes import EVERYWHERE, name_of
 from xcsh.keys import Keymap, label
@@ -20,6 +21,7 @@ if TYPE_CHECKING:  # it brings the cache and the search
     from xcsh.runtime.row_actions import RowActions
 
 _SIDE_BY_SIDE_FROM = 150  # columns
+_LEAST_FOLDER = 16  # cells
 
 
 def rule(text: str, columns: int) -> Line:
@@ -53,7 +55,7 @@ class PickerLayout(NamedTuple):
     def of(cls, columns: int, rows: int) -> PickerLayout:
         room = max(1, rows - 3)
         if columns >= _SIDE_BY_SIDE_FROM:
-            left = min(columns // 2, 120)
+            left = min(columns * 11 // 20, 120)
             return cls(left, room, columns - left - 3, room, side_by_side=True)
         if rows < 14:
             return cls(columns, room, columns, 0)
@@ -128,9 +130,45 @@ def filled(lines: list[Line], height: int) -> list[Line]:
     return lines[:height] + [[]] * (height - len(lines))
 
 
-def reader_hints(block: Block | None, reading: Reading, keymap: Keymap) -> str:
+class About(NamedTuple):
+    """Which session is being read."""
+
+    title: str
+    agent: str
+    folder: str
+
+
+def reader_heading(about: About, position: str, columns: int) -> Line:
+    """The folder gives way first, and then the title."""
+    agent = one_line(about.agent)
+    room = columns - len(f" · {agent}  {position} ")
+    title = cells.clip(one_line(about.title), max(room - _LEAST_FOLDER, room // 2))
+    folder = cells.clip_start(one_line(paths.tilde(about.folder)), room - cells.width(title) - len(" · "))
+    line = [("bold", title), ("note", " · "), (listing.agent_style(agent), agent)]
+    return cells.spread([*line, ("note", f" · {folder}")] if folder else line, position, columns - 1)
+
+
+def reader_meanings(block: Block | None, reading: Reading) -> dict[str, str]:
     """What can be done at the marked block."""
     meanings = {"next_match": "next"} if reading.words else {}
     if block and block.opens:
         meanings["expand_one"] = "expand"
-    return keymap.hints(**meanings, copy="copy")
+    return meanings | {"copy": "copy"}
+
+
+def reader_footer(notice: str, meanings: dict[str, str], keymap: Keymap, columns: int) -> Line:
+    """The notice, and as many hints as fit beside it."""
+    meanings = meanings | {"find": "find", "help": "keys", "cancel": "back"}
+    lead = f"{notice}   " if notice else ""
+    room = columns - len("──  ─") - cells.width(lead)
+    hints = _hints_within(room, keymap, meanings, ["find", "copy", "expand_one", "next_match", "accept"])
+    return rule(lead + hints if len(hints) <= room or not notice else notice, columns)
+
+
+def _hints_within(room: int, keymap: Keymap, meanings: dict[str, str], spared: list[str]) -> str:
+    """Where there is no room for all, the actions in `spared` are left out in that order."""
+    meanings = dict(meanings)
+    for action in spared:
+        if len(keymap.hints(**meanings)) > room:
+            meanings.pop(action, None)
+    return keymap.hints(**meanings)

@@ -18,7 +18,7 @@ from xcsh.ui.reader import Outside, Reader
 from xcsh.ui.widgets import View, stacked
 from xcsh.view import cells
 from xcsh.view.cells import Line
-from xcsh.view.layout import text_lines
+from xcsh.view.layout import help_lines, text_lines
 from xcsh.view.progress import running
 from xcsh.view.reading import Reading
 
@@ -115,7 +115,7 @@ class Chat(View):
             self.editor.press(key, action, self.size[0])
 
     def _press_in_session(self, key: str, action: str) -> bool:
-        editor, live = self.editor, self._runtime.live
+        editor = self.editor
         if not editor.text and key in [str(number) for number in range(1, len(self.welcome) + 1)]:
             self._ask(Request(f"/resume {self.welcome[int(key) - 1].path}"))
         elif action in ("accept", "follow_up"):
@@ -128,7 +128,7 @@ class Chat(View):
             if not editor.press(key, action, self.size[0]):
                 self._recall(1 if action == "up" else -1)
         elif action == "help":
-            live.listener.say("\n".join(self._keymap.help("session", "transcript")), "")
+            self._own.reading.add_lines([[], *help_lines(self._keymap.help("session", "transcript"))])
             self._to_the_end()
         elif action == "sessions":
             self._ask(Request("/resume"))
@@ -212,7 +212,11 @@ class Chat(View):
             return self._cramped(field, columns, rows)
         body: list[Any] = [self.reader]
         if self._approval and (height := self._approval.fit(columns, room)):
-            body = [self.reader, (height, self._approval.page)] if height < room else [self._approval.page]
+            body = [self._approval.page]
+            if height < room:
+                body = [[bars.rule("", columns)], (height, self._approval.page)]
+            if height + 1 < room:
+                body.insert(0, self.reader)
         return stacked(*body, [bars.rule(self._state(), columns)], above, (field_rows, field), foot)
 
     def _cramped(self, field: Field, columns: int, rows: int) -> Any:
@@ -247,7 +251,7 @@ class Chat(View):
         if not reader.follows:
             parts += [
                 reader.position,
-                reader.notice or bars.reader_hints(reader.block, reader.reading, self._keymap),
+                reader.notice or hints(**bars.reader_meanings(reader.block, reader.reading)),
             ]
             parts.append(hints(bottom="to the end"))
         elif reader.notice:

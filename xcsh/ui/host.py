@@ -14,7 +14,7 @@ from xcsh.runtime.front_end import FrontEnd
 from xcsh.runtime.host import Place
 from xcsh.session.tree import Session
 from xcsh.sources.summary import Row
-from xcsh.ui import first_frame
+from xcsh.ui import bars, first_frame
 from xcsh.ui.tty import Frame, Tty
 from xcsh.view import cells, jumps, listing
 from xcsh.view.cells import Line
@@ -68,7 +68,7 @@ class ScreenHost(FrontEnd):
         assert reading is not None
         if welcome is not None:
             how = "A number opens that session. " + self._keymap.hints(sessions="search all", help="keys")
-            reading.add_lines(listing.welcome_lines(welcome, runtime.live.cwd, how))
+            welcome_unit = reading.add_lines(listing.welcome_lines(welcome, runtime.live.cwd, how))
         display = self._started(
             lambda *size: first_frame.of_session(runtime.live, reading, self._keymap, *size)
         )
@@ -86,7 +86,8 @@ class ScreenHost(FrontEnd):
             text, follow_up, was_typed = chat.request
             if not commands.submit(runtime, text, follow_up=follow_up) and was_typed:
                 chat.give_back(text)
-            if runtime.live.turn:
+            if runtime.live.turn and chat.welcome:  # from now on a number is text
+                reading.replace_lines(welcome_unit, listing.welcome_lines(chat.welcome, runtime.live.cwd, ""))
                 chat.welcome = []
             chat.grew()
 
@@ -180,7 +181,7 @@ class ScreenHost(FrontEnd):
             "" if reader.reading.leaf == session.leaf else "This is another branch."
         )
         _go_to(reader, place)
-        page = ReadingPage(self._keymap, reader, title, accept)
+        page = ReadingPage(self._keymap, reader, bars.About(title, session.owner.name, session.cwd), accept)
         display.run(page)
         return page.goes_on
 

@@ -6,13 +6,12 @@ from typing import Any
 import urwid
 
 from xcsh.keys import Keymap
-from xcsh.text import clean, fold, holding_all, one_line
+from xcsh.text import clean, fold, holding_all
 from xcsh.ui import bars
 from xcsh.ui.field import Field
 from xcsh.ui.reader import Reader
 from xcsh.ui.widgets import LIST_KEYS, Lines, Rows, View, page_of, stacked
-from xcsh.view import cells
-from xcsh.view.layout import text_lines
+from xcsh.view.layout import help_lines, text_lines
 
 
 def action_of(keymap: Keymap, key: str, *places: str) -> str:
@@ -26,9 +25,16 @@ def action_of(keymap: Keymap, key: str, *places: str) -> str:
 class Help:
     """It takes a screen's place until any key but one that scrolls."""
 
-    def __init__(self, keymap: Keymap, texts: list[str]) -> None:
-        self._page = page_of([[("", text)] for text in texts])
-        self.widget = stacked(self._page, [[("note", keymap.hints(page_down="more", cancel="back"))]])
+    def __init__(self, keymap: Keymap, title: str, groups: dict[str, list[str]]) -> None:
+        self._keymap, self._title = keymap, title
+        self._page = page_of(help_lines(groups))
+
+    def arranged(self, columns: int, rows: int) -> Any:
+        if rows <= 3:
+            return self._page
+        has_more = "bottom" not in self._page.ends_visible((columns, rows - 2), True)
+        hints = self._keymap.hints(**({"page_down": "more"} if has_more else {}), cancel="back")
+        return stacked([bars.rule(self._title, columns)], self._page, [bars.rule(hints, columns)])
 
     def stays_after(self, action: str) -> bool:
         if action in LIST_KEYS:
@@ -39,10 +45,10 @@ class Help:
 class ReadingPage(View):
     """A session for reading only. It `goes_on` if left with Enter, whose meaning is `accept`."""
 
-    def __init__(self, keymap: Keymap, reader: Reader, title: str, accept: str) -> None:
+    def __init__(self, keymap: Keymap, reader: Reader, about: bars.About, accept: str) -> None:
         super().__init__()
         self._typing_keys, self._keymap = keymap, keymap.for_reading()
-        self._reader, self._title, self._accept = reader, title, accept
+        self._reader, self._about, self._accept = reader, about, accept
         self._help: Help | None = None
         self.goes_on = False
 
@@ -53,7 +59,10 @@ class ReadingPage(View):
         elif self._reader.press(key, action):
             pass
         elif action == "help":
-            self._help = Help(self._keymap, self._keymap.help("transcript"))
+            groups = self._keymap.help(
+                "transcript", accept=self._accept, cancel="back to the list", interrupt="leave xcsh"
+            )
+            self._help = Help(self._keymap, "Keys of the reader", groups)
         elif action in ("accept", "cancel"):
             self.goes_on, self.done = action == "accept", True
 
@@ -62,18 +71,17 @@ class ReadingPage(View):
         return self._reader.search_on()
 
     def arranged(self, columns: int, rows: int) -> Any:
-        reader, hints = self._reader, self._keymap.hints
-        if self._help and rows > 1:
-            return self._help.widget
+        reader = self._reader
+        if self._help:
+            return self._help.arranged(columns, rows)
         if rows <= 3:
             return reader
-        heading = cells.spread(
-            [("bold", cells.clip(one_line(self._title), columns - 14))], reader.position, columns - 1
-        )
-        here = reader.notice or bars.reader_hints(reader.block, reader.reading, self._keymap)
-        footer = [[("note", hints(accept=self._accept, find="find", help="keys", cancel="back"))]]
+        heading = bars.reader_heading(self._about, reader.position, columns)
+        if reader.finding:
+            return stacked([heading], reader, (1, reader.finding))
+        meanings = {"accept": self._accept, **bars.reader_meanings(reader.block, reader.reading)}
         return stacked(
-            [heading], reader, [bars.rule(here, columns)], (1, reader.finding) if reader.finding else footer
+            [heading], reader, [bars.reader_footer(reader.notice, meanings, self._keymap, columns)]
         )
 
 

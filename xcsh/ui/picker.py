@@ -112,7 +112,7 @@ class Picker(View):
         elif self._help:
             self._help = self._help if self._help.stays_after(action) else None
         elif action == "help":
-            self._help = Help(self._keymap, [*SEARCH_HELP, "", *self._keymap.help("picker")])
+            self._help = self._help_page()
         elif action == "cancel":
             self.outcome, self.done = "", True
         elif action in ("scope", "undo"):
@@ -124,6 +124,12 @@ class Picker(View):
             self._press_on_row(action)
         else:
             self._press_in_query(key, action)
+
+    def _help_page(self) -> Help:
+        hit = self._finder.selected
+        accept = self.actions.meanings(hit.row)["accept"] if hit else "choose the row"
+        keys = self._keymap.help("picker", accept=accept, cancel="close the list", interrupt="leave xcsh")
+        return Help(self._keymap, "Keys of the picker", {"Searching": list(SEARCH_HELP), **keys})
 
     def _press_in_query(self, key: str, action: str) -> None:
         before = self._query.text
@@ -192,8 +198,8 @@ class Picker(View):
 
     def arranged(self, columns: int, rows: int) -> Any:
         keymap, layout = self._keymap, bars.PickerLayout.of(columns, rows)
-        if self._help and rows > 1:
-            return self._help.widget
+        if self._help:
+            return self._help.arranged(columns, rows)
         field = self._renaming.name if self._renaming else self._query
         question = cells.wrap([("bold", f"{self._question} [y/N]")], columns) if self._question else []
         if question and rows <= 3 + len(question):

@@ -12,7 +12,7 @@ from xcsh.fields import Record, string, text_of
 from xcsh.session.edits import edits_of
 from xcsh.text import clean, count, first_line
 from xcsh.view import diffs
-from xcsh.view.parts import main_argument, parts_of, speaker_of
+from xcsh.view.parts import main_argument, parts_of, short_argument, speaker_of
 from xcsh.view.pieces import markdown_pieces, pieces_of
 
 _OUTPUT_LINES_SHOWN = 6
@@ -67,10 +67,12 @@ class _Part(NamedTuple):
 
 
 class Unit:
-    """One message, or a reply with the calls and results that follow it."""
+    """One message, or a reply with the calls and results that follow it. Paths are shown from `folder`."""
 
-    def __init__(self, number: int, messages: list[Spoken], *, continues: bool = False) -> None:
-        self._number = number
+    def __init__(
+        self, number: int, messages: list[Spoken], *, folder: str = "", continues: bool = False
+    ) -> None:
+        self._number, self._folder = number, folder
         self._parts = _parts(messages)
         self._speaker = "" if continues or not messages else speaker_of(messages[0].message)
 
@@ -107,7 +109,7 @@ class Unit:
     def _group(self, name: str, parts: list[_Part], is_open: Callable[[Key], bool]) -> Iterator[Block]:
         fold = Key(self._number, parts[0].number, -1)
         calls = [part.call for part in parts if part.call]
-        about = ", ".join(first_line(main_argument(call), 60) for call in calls[:8])
+        about = ", ".join(first_line(short_argument(call, self._folder), 60) for call in calls[:8])
         summary = (("note", f"{_marker(is_open(fold))} {name} ×{len(calls)}  {about}"),)
         yield Block(fold, "summary", "", parts[0].spoken.entry, summary=summary, opens=fold)
         for part in parts if is_open(fold) else ():
@@ -122,7 +124,7 @@ class Unit:
                 kind = "prose" if piece.code is None else "fenced"
                 yield Block(fold._replace(piece=number), kind, piece.text, part.spoken.entry)
         elif part.call:
-            yield from _call(part, part.call, fold, is_open(fold))
+            yield from _call(part, part.call, self._folder, fold, is_open(fold))
         elif part.kind in ("thinking", "output", "failure"):
             if is_open(fold):
                 yield from _inside(
@@ -138,11 +140,12 @@ class Unit:
                 yield Block(fold._replace(piece=number), style, text, part.spoken.entry)
 
 
-def _call(part: _Part, call: Record, fold: Key, is_open: bool) -> Iterator[Block]:
+def _call(part: _Part, call: Record, folder: str, fold: Key, is_open: bool) -> Iterator[Block]:
     entry, result = part.spoken.entry, part.result
     edits = edits_of(call, result.message if result else None)
     heading, _, arguments = part.text.partition("\n")
-    named = diffs.label(edits) if edits else [("note", first_line(heading, 400))]
+    short = f"{string(call.get('name'))} {short_argument(call, folder)}"
+    named = diffs.label(edits) if edits else [("note", first_line(short, 400))]
     summary = (("note", f"{_marker(is_open)} "), *named)
     yield Block(fold, "summary", heading, entry, summary=summary, opens=fold, is_edit=bool(edits))
     if not is_open:
@@ -151,12 +154,14 @@ def _call(part: _Part, call: Record, fold: Key, is_open: bool) -> Iterator[Block
         return
     details = [] if edits else [("code", part.text if len(heading) > _WHOLE_IN_SUMMARY else arguments, entry)]
     for edit in edits:
-        details.append(
-            ("diff", "\n".join([f"--- {edit.path}", *edit.diff] if len(edits) > 1 else edit.diff), entry)
-        )
+        diff = diffs.for_reading(edit)
+        details.append(("diff", "\n".join([f"--- {edit.path}", *diff] if len(edits) > 1 else diff), entry))
     if result and (part.failed or not edits):
         details.append(("error" if part.failed else "note", text_of(result.message), result.entry))
-    yield from _inside(fold, details)
+    blocks = list(_inside(fold, details))
+    if blocks and blocks[-1].kind == "diff":  # or what follows would read as its last lines
+        blocks[-1] = blocks[-1]._replace(text=blocks[-1].text + "\n")
+    yield from blocks
 
 
 def _failure(result: Spoken, fold: Key) -> Block:

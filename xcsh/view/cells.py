@@ -21,12 +21,13 @@ STYLES = {
     "hunk": ("36", "", "dark cyan"),
     "link": ("", "4", "default,underline"),
     # Not yellow, which fades on a light ground, nor plain blue, which does on a dark one.
-    "agent0": ("35", "", "dark magenta"),
+    # That leaves five colours, so the last agents differ from the others only by weight.
+    "agent0": ("", "", "default"),
     "agent1": ("36", "", "dark cyan"),
     "agent2": ("32", "", "dark green"),
     "agent3": ("31", "", "dark red"),
     "agent4": ("94", "", "light blue"),
-    "agent5": ("35", "1", "dark magenta,bold"),
+    "agent5": ("35", "", "dark magenta"),
     "agent6": ("36", "1", "dark cyan,bold"),
     "agent7": ("32", "1", "dark green,bold"),
     "agent8": ("31", "1", "dark red,bold"),

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from xcsh.session.edits import FileEdit
+from xcsh.session.hunks import is_unplaced
 from xcsh.text import clean, count, one_line
 from xcsh.view import cells
 from xcsh.view.cells import Line
@@ -23,6 +24,12 @@ def label(edits: list[FileEdit]) -> Line:
 def counts(edits: list[FileEdit]) -> Line:
     added, removed = sum(edit.added for edit in edits), sum(edit.removed for edit in edits)
     return [("", " "), ("added", f"+{added}"), ("", " "), ("removed", f"−{removed}")]
+
+
+def for_reading(edit: FileEdit) -> list[str]:
+    """Its diff without the line numbers that were made up for the sake of programs."""
+    diff = ["@@" if is_unplaced(line) else line for line in edit.diff]
+    return diff[1:] if diff[:1] == ["@@"] else diff
 
 
 def diff_line(text: str) -> Line:

@@ -34,9 +34,9 @@ def block_lines(block: Block, columns: int, words: Sequence[str] = (), *, marked
     return labelled(block.speaker, body, columns, marked=marked)
 
 
-def message_lines(message: Record, columns: int, *, expanded: bool = False) -> list[Line]:
+def message_lines(message: Record, columns: int, *, folder: str = "", expanded: bool = False) -> list[Line]:
     """One message by itself, with each call on a line of its own."""
-    blocks = Unit(0, [Spoken(message)]).blocks(lambda fold: expanded or fold.is_group)
+    blocks = Unit(0, [Spoken(message)], folder=folder).blocks(lambda fold: expanded or fold.is_group)
     return [line for block in blocks if not block.key.is_group for line in block_lines(block, columns)]
 
 
@@ -79,3 +79,11 @@ def labelled(name: str, body: list[Line], columns: int, *, marked: bool = False)
     if name:
         lines[0][0] = (name, name.ljust(GUTTER - 1))
     return [[], *lines] if name else lines
+
+
+def help_lines(groups: dict[str, list[str]]) -> list[Line]:
+    """Each group's lines under its title."""
+    lines: list[Line] = []
+    for title, texts in groups.items():
+        lines += [[], [("bold", title)], *([("", f"  {text}")] for text in texts)]
+    return lines[1:]

@@ -1,5 +1,6 @@
 """Sessions as rows: the welcome list, and the rows and snippets of the full list."""
 
+import re
 from collections.abc import Sequence
 
 from xcsh import paths
@@ -8,7 +9,7 @@ from xcsh.catalog.scopes import Project
 from xcsh.catalog.snippets import snippet
 from xcsh.sources.registry import AGENTS
 from xcsh.sources.summary import UNCOUNTED, Row
-from xcsh.text import age, count, first_line, one_line
+from xcsh.text import age, count, first_line, fold, one_line
 from xcsh.view import cells
 from xcsh.view.cells import Line
 from xcsh.view.highlight import highlighted_line
@@ -21,6 +22,7 @@ _ID_WIDTH = 13
 _AGE_AND_MARKS = 15  # cells, with the gaps
 _AGENT_WIDTH = max(map(len, AGENTS))
 _UNFINISHED = "interrupted"
+_FENCE = r"(?<![^ …])(?:`{3,}|~{3,})[\w+-]*(?: |$|(?=…))"  # with its language
 
 
 def agent_style(agent: str) -> str:
@@ -52,7 +54,7 @@ def welcome_lines(rows: list[Row], cwd: str, how: str) -> list[Line]:
                 ("note", "  " + cells.clip_start(one_line(repository.short_name(row.cwd)), _WELCOME_FOLDER))
             )
         lines.append([*line, ("code", f"  {_UNFINISHED}")] if row.unfinished else line)
-    return [*lines, [], [("note", how)]]
+    return [*lines, [], [("note", how)]] if how else lines
 
 
 def row_line(
@@ -71,7 +73,7 @@ def row_line(
     `where` is a folder that sets this row apart from the others, and is shown however narrow the window.
     """
     facts = _facts(row, one_line(short_id), columns, with_folder, id_first)
-    tail: Line = [("note", "  " + " ".join(facts))] if facts else []
+    tail: Line = [("note", "  " + "  ".join(facts))] if facts else []
     if columns >= 50:
         tail.append((agent_style(row.agent), " " + cells.pad(one_line(row.agent), _AGENT_WIDTH)))
     room = min(columns - cells.line_width(tail), _WIDEST_TITLE)
@@ -95,7 +97,7 @@ def _facts(row: Row, short_id: str, columns: int, with_folder: bool, id_first: b
     if folder_room:
         spare -= folder_room + 1
     if spare > _ID_WIDTH + 11:
-        facts.append(("" if row.messages == UNCOUNTED else count(row.messages, "msg")).rjust(10))
+        facts.append(("" if row.messages == UNCOUNTED else count(row.messages, "msg")).rjust(9))
     if spare > _ID_WIDTH:
         facts.append(cells.clip(short_id, min(spare - 1, 36)).ljust(_ID_WIDTH))
     if folder_room:
@@ -116,4 +118,8 @@ def highlighted(text: str, words: Sequence[str], style: str) -> Line:
 
 
 def snippet_line(hit: Hit, columns: int) -> Line:
-    return highlighted(cells.clip(snippet(hit, min(columns, 160)), columns), hit.words, "note")
+    def unless_sought(fence: re.Match[str]) -> str:
+        return fence[0] if any(word in fold(fence[0]) for word in hit.words) else ""
+
+    text = re.sub(_FENCE, unless_sought, snippet(hit, min(columns, 160)))
+    return highlighted(cells.clip(text, columns), hit.words, "note")

@@ -73,6 +73,14 @@ def main_argument(call: Record) -> str:
     return next(filter(None, (string(arguments.get(key)) for key in _MAIN_ARGUMENTS)), "")
 
 
+def short_argument(call: Record, folder: str) -> str:
+    """The main argument; a path as it is from `folder`, if it lies in that."""
+    argument = main_argument(call)
+    if folder and argument == mapping(call.get("arguments")).get("path"):
+        return argument.removeprefix(f"{folder}/") or argument
+    return argument
+
+
 def call_text(call: Record) -> str:
     """The tool and its main argument; on the lines after, the other arguments."""
     arguments = dict(mapping(call.get("arguments")))

@@ -1,7 +1,8 @@
-"""A glimpse of a session beside the list, and the words of a query marked in styled text."""
+"""A glimpse of a session beside the list."""
 
 import time
 from collections.abc import Sequence
+from itertools import pairwise
 
 from xcsh import paths
 from xcsh.catalog.hits import Hit
@@ -13,6 +14,7 @@ from xcsh.view.cells import Line
 from xcsh.view.highlight import highlighted_line
 
 _LINES_BEFORE_A_HIT = 3
+_CUT_ABOVE, _CUT_BELOW = "…", " …"
 
 
 def preview_lines(hit: Hit, around: list[Said], columns: int, height: int) -> list[Line]:
@@ -21,37 +23,83 @@ def preview_lines(hit: Hit, around: list[Said], columns: int, height: int) -> li
         return []
     room = height - 1
     turns = around or [Said("", "user", hit.row.first)]
-    best = next((index for index, said in enumerate(turns) if said in hit.said[:1]), len(turns))
-    lines: list[Line] = []
-    for index in range(best, len(turns)):
-        if len(lines) < 2 * room:
-            lines += _message(turns[index], hit.words, columns, room, at_hit=index == best)
-    top = next((at for at, line in enumerate(lines) if any(style == "match" for style, _ in line)), 0)
-    for said in reversed(turns[:best]):
-        if top < room:
-            before = _message(said, hit.words, columns, max(2, room // 2), at_hit=False)
-            lines, top = before + lines, top + len(before)
-    if best < len(turns):
-        top -= room // 3
-    return [_facts(hit.row, columns), *lines[max(0, min(top, len(lines) - room)) :][:room]]
+    best = next((index for index, said in enumerate(turns) if said in hit.said[:1]), len(turns) - 1)
+
+    def leading_up(rows: int) -> list[Line]:
+        lines: list[Line] = []
+        for said in reversed(turns[:best]):
+            lines[:0] = _message(said, hit.words, columns, min(rows - len(lines), max(2, room // 2)))
+        return lines
+
+    rest = room - len(leading_up(room // 3))
+    lines = _message(turns[best], hit.words, columns, rest, at_hit=True)
+    for said in turns[best + 1 :]:
+        lines += _message(said, hit.words, columns, rest - len(lines))
+    return [_facts(hit.row, columns), *leading_up(room - len(lines)), *lines]
 
 
-def _message(said: Said, words: Sequence[str], columns: int, rows: int, *, at_hit: bool) -> list[Line]:
-    """About `rows` rows of a message, from its start or from just before the hit."""
-    room = columns - layout.gutter(columns)
-    text, start = said.text, 0
-    if at_hit and (places := closest_places(text, words)):
-        start = _shortly_before(text, min(places.values()).start, room)
-    most = rows + 2 * _LINES_BEFORE_A_HIT if at_hit else rows
-    shown = "\n".join(text[start : start + room * (most + 1)].split("\n", most + 1)[: most + 1])
-    if said.role == "assistant":
-        fence = _fence_at(text, start)
-        body = markdown.lines(f"{fence}\n{shown}", room)[1:] if fence else markdown.lines(shown, room)
-    else:
-        body = layout.text_lines(shown, "", room)
-    body = [highlighted_line(line, words) for line in body[:most]]
+def _message(
+    said: Said, words: Sequence[str], columns: int, rows: int, *, at_hit: bool = False
+) -> list[Line]:
+    """At most `rows` rows of a message, from its start or from just before the hit. A cut is marked."""
+    if not layout.gutter(columns):
+        rows -= 1  # the speaker's
+    if rows < 1:
+        return []
+    room = max(columns - layout.gutter(columns) - len(_CUT_ABOVE + _CUT_BELOW), 1)
+    start = 0
+    if at_hit and (places := closest_places(said.text, words)):
+        start = _shortly_before(said.text, min(places.values()).start, room)
+    most = 2 * (rows + _LINES_BEFORE_A_HIT)  # enough to fill the rows, if every other line is blank
+    source = "\n".join(said.text[start : start + room * most].split("\n", most)[:most])
+    body = [highlighted_line(line, words) for line in _laid_out(said, start, source, room)]
+    ends_early = start + len(source) < len(said.text)
+    shown = _cut(body, rows, at_hit=at_hit, starts_late=start > 0, ends_early=ends_early)
     name = {"user": "you", "assistant": "agent"}.get(said.role, one_line(said.role))
-    return list(filter(None, layout.labelled(name, body, columns)))
+    return list(filter(None, layout.labelled(name, shown, columns)))
+
+
+def _laid_out(said: Said, start: int, source: str, room: int) -> list[Line]:
+    if said.role != "assistant":
+        return layout.text_lines(source, "", room)
+    fence = _fence_at(said.text, start)
+    return markdown.lines(f"{fence}\n{source}", room)[1:] if fence else markdown.lines(source, room)
+
+
+def _cut(body: list[Line], rows: int, *, at_hit: bool, starts_late: bool, ends_early: bool) -> list[Line]:
+    """Where rows are short, those that say nothing go first."""
+    if len(body) <= rows and not (starts_late or ends_early):
+        return body
+    headings = [above for above, line in pairwise(body) if _is_table_rule(line)]
+    body = [line for line in body if _says_something(line)] or [[]]
+    top = max(0, min(_first_match(body) - rows // 3, len(body) - rows)) if at_hit else 0
+    shown = body[top : top + rows]
+    if len(shown) > 1 and shown[-1] in headings and not _has_match(shown[-1]):
+        shown.pop()  # none of its rows would follow
+    if starts_late or top:
+        shown[0] = [("note", _CUT_ABOVE), *shown[0]]
+    if ends_early or top + len(shown) < len(body):
+        shown[-1] = [*shown[-1], ("note", _CUT_BELOW)]
+    return shown
+
+
+def _has_match(line: Line) -> bool:
+    return any(style == "match" for style, _ in line)
+
+
+def _first_match(body: list[Line]) -> int:
+    return next((at for at, line in enumerate(body) if _has_match(line)), 0)
+
+
+def _is_table_rule(line: Line) -> bool:
+    text = cells.render(line, styled=False)
+    return bool(text) and not text.strip("─┼")
+
+
+def _says_something(line: Line) -> bool:
+    text = cells.render(line, styled=False)
+    is_decoration = not text or _is_table_rule(line) or markdown.fence_after(text, "")
+    return _has_match(line) or not is_decoration
 
 
 def _shortly_before(text: str, place: int, room: int) -> int:

@@ -28,8 +28,8 @@ class Reading:
     It is a row of numbered units: a prompt, a reply with its calls, or a notice. Each is cut into blocks.
     """
 
-    def __init__(self, context: Context, entries: list[Entry]) -> None:
-        self._context, self._entries = context, entries
+    def __init__(self, context: Context, entries: list[Entry], folder: str) -> None:
+        self._context, self._entries, self._folder = context, entries, folder
         self._starts = _unit_starts(entries)
         self._added: list[list[Spoken] | Notice] = []
         self._is_streaming = False
@@ -44,7 +44,8 @@ class Reading:
         """The active branch, or if the entry `through` is not on that, the newest that it is on."""
         context = Context(session, whole=True, leaf=_leaf_under(session, through))
         shown = {entry.id for entry in context.entries}
-        return cls(context, [e for e in context.branch if e.id in shown or e.kind == "reset_boundary"])
+        entries = [entry for entry in context.branch if entry.id in shown or entry.kind == "reset_boundary"]
+        return cls(context, entries, session.cwd)
 
     @property
     def leaf(self) -> str | None:
@@ -58,8 +59,13 @@ class Reading:
     def add_notice(self, style: str, text: str) -> None:
         self._insert(Notice(style, text))
 
-    def add_lines(self, lines: list[Line]) -> None:
-        self._insert(Notice("", "", lines))
+    def add_lines(self, lines: list[Line]) -> int:
+        """Returns their unit's number."""
+        return self._insert(Notice("", "", lines))
+
+    def replace_lines(self, number: int, lines: list[Line]) -> None:
+        self._added[number - len(self._starts)] = Notice("", "", lines)
+        self._made.pop(number, None)
 
     def add_message(self, message: Record) -> None:
         """A reply takes the place of the one that was streaming, and a result joins its call."""
@@ -85,9 +91,11 @@ class Reading:
         if content is not None:
             self._added.append([Spoken({"role": "assistant", "content": content})])
 
-    def _insert(self, unit: list[Spoken] | Notice) -> None:
+    def _insert(self, unit: list[Spoken] | Notice) -> int:
         self._made.pop(len(self) - 1, None)  # a reply in progress stays last, so its number changes
-        self._added.insert(-1 if self._is_streaming else len(self._added), unit)
+        at = len(self._added) - 1 if self._is_streaming else len(self._added)
+        self._added.insert(at, unit)
+        return len(self._starts) + at
 
     def toggle(self, block: Block) -> None:
         if block.opens:
@@ -121,7 +129,8 @@ class Reading:
             ]
         if isinstance(content, Notice):
             return None, [Block(Key(number, 0), f"notice {content.style}", content.text)]
-        unit = Unit(number, content, continues=self.role(number) == self.role(number - 1) == "assistant")
+        continues = self.role(number) == self.role(number - 1) == "assistant"
+        unit = Unit(number, content, folder=self._folder, continues=continues)
         blocks = unit.blocks(is_open)
         first = self._entries[self._starts[number]] if number < len(self._starts) else None
         if first and (cut := _what_was_cut(first)):
