@@ -83,7 +83,7 @@ def finding(tmux, size):
     pane.press("(", "Tab").shows("response.status").press("n").shows("▌A failed")
     pane.type(3 * _WHEEL_UP).shows("edit worker.py")
     yield "reader", capture(pane)
-    yield "help", capture(pane.press("F1").shows("list the keys"))
+    yield "help", capture(pane.press("F1").shows("Keys of the reader"))
 
 
 def working(tmux, server, size):
