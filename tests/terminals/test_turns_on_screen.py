@@ -41,6 +41,14 @@ def test_the_current_model_stays_marked_when_the_selection_moves(tmux, mock):
     pane.press("Down").matches(r"^  \S+  \(current\)")
 
 
+def test_the_cost_of_a_long_session_follows_its_first_frame(tmux):
+    builder = Builder(title="Long")
+    for _ in range(2500):
+        builder.user("go").message("assistant", content=[], usage={"cost": {"total": 0.01}})
+    builder.save()
+    tmux.pane("xcsh -c").shows("$25.00")
+
+
 def test_a_running_command_shows_its_time_and_last_lines(tmux, mock):
     pane = tmux.pane("xcsh", size=SMALL).shows("new session").send("!seq 100 130; sleep 60")
     pane.matches(r"running [1-9]\d*s").matches("; sleep 60\n  126\n(.*\n){3}  130$")

@@ -17,7 +17,7 @@ def name(live: LiveSession) -> str:
     )
 
 
-def settings(live: LiveSession) -> str:
+def settings(live: LiveSession, *, with_cost: bool = True) -> str:
     stored = live.context.model
     model = live.model.name if live.model else f"{stored} (not set up)" if stored else "no model"
     mode = {"plan": "plan", "plan_paused": "plan paused"}.get(live.context.mode, "")
@@ -28,7 +28,8 @@ def settings(live: LiveSession) -> str:
         if live.writer.behind or not live.writer.persist
         else ""
     )
-    facts = (model, f"thinking {live.thinking}", mode, saving, _tokens(live), _dollars(live.session.cost))
+    cost = _dollars(live.session.cost) if with_cost else ""
+    facts = (model, f"thinking {live.thinking}", mode, saving, _tokens(live), cost)
     return one_line(" · ".join(filter(None, facts)))
 
 

@@ -1,6 +1,7 @@
 """What a branch means: the messages that a model sees, and the settings in force."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 from xcsh.fields import Record, mapping, records, string, text_block
 from xcsh.session.prompts import names_a_session, typed
@@ -28,10 +29,19 @@ class Context:
         self.mode = (string(mode.record.get("mode")) if mode else "") or "none"
         self.models = models(self.branch, session)
         self.model = self.models[0] if self.models else None
-        self.todos = _todos(self.branch)
-        self.entries = _everything(self.branch) if whole else _selected(self.branch, session)
+        self._session, self._is_whole = session, whole
         edits = [entry.record for entry in settings if entry.kind == "context_edit" and not whole]
         self._edits = {string(edit.get("targetId")): edit.get("replacement") for edit in edits}
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        if self._is_whole:
+            return list(filter(is_shown, self.branch))
+        return _selected(self.branch, self._session)
+
+    @cached_property
+    def todos(self) -> list[Record]:
+        return _todos(self.branch)
 
     def prompts(self) -> Iterator[Entry]:
         """The branch's user messages, compacted ones included."""
@@ -60,12 +70,9 @@ class Context:
         return [{**m, "content": content} if m.get("role") in _EDITABLE else m for m in messages]
 
 
-def _everything(branch: list[Entry]) -> list[Entry]:
-    return [
-        entry
-        for entry in branch
-        if entry.kind in _SPEAKING or (entry.kind == "compaction" and not stands_for_clear(entry))
-    ]
+def is_shown(entry: Entry) -> bool:
+    """Whether the entry says something to one who reads the whole branch."""
+    return entry.kind in _SPEAKING or (entry.kind == "compaction" and not stands_for_clear(entry))
 
 
 def _selected(branch: list[Entry], session: Session) -> list[Entry]:

@@ -146,10 +146,19 @@ class Session:
     @property
     def cost(self) -> float:
         """What the replies on all branches cost. Asking again looks only at the entries added since."""
-        if new := max(len(self.entries) - self._costed, 0):
-            self._cost += sum([entry.cost for entry in islice(reversed(self.entries.values()), new)])
-            self._costed += new
+        self.add_up_cost(len(self.entries))
         return max(self._cost, usage.cost_of(mapping(self.header.get("totalUsage"))))
+
+    def add_up_cost(self, most: int) -> None:
+        """Take up to `most` more entries into the sum, so that a screen can do it between keys."""
+        if self.uncosted:
+            new = list(islice(self.entries.values(), self._costed, self._costed + most))
+            self._cost += sum([entry.cost for entry in new])
+            self._costed += len(new)
+
+    @property
+    def uncosted(self) -> int:
+        return max(len(self.entries) - self._costed, 0)
 
     @property
     def labels(self) -> dict[str, str]:

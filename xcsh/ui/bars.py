@@ -20,6 +20,7 @@ from xcsh.view.reading import Reading
 if TYPE_CHECKING:  # it brings the cache and the search
     from xcsh.runtime.row_actions import RowActions
 
+COSTED_AT_ONCE = 2000  # entries, which take a few milliseconds
 _SIDE_BY_SIDE_FROM = 150  # columns
 _LEAST_FOLDER = 16  # cells
 
@@ -29,7 +30,8 @@ def rule(text: str, columns: int) -> Line:
 
 
 def session_status(live: LiveSession, keymap: Keymap, columns: int) -> Line:
-    settings = f" · {status.settings(live)}"
+    """The cost of a long session comes once it has been added up."""
+    settings = f" · {status.settings(live, with_cost=live.session.uncosted <= COSTED_AT_ONCE)}"
     name = cells.clip(status.name(live), max(columns - cells.width(settings), 12))
     line = cells.clip_line([("bold", name), ("note", settings)], columns - 1)
     return cells.spread(line, keymap.hints(help="keys"), columns - 1)

@@ -80,7 +80,11 @@ class Chat(View):
             self._approval = Approval(question) if question else None
         reply = turn.reply if turn else None
         was_searching = self.reader.is_searching
-        waits = [self.reader.search_on(), _CLOCK_SECONDS if turn and turn.command else None]
+        waits = [
+            self.reader.search_on(),
+            self._add_up_cost(),
+            _CLOCK_SECONDS if turn and turn.command else None,
+        ]
         if self._is_stale and reply and now < self._next_refresh:
             waits.append(self._next_refresh - now)
         elif self._is_stale:
@@ -92,6 +96,11 @@ class Chat(View):
         if not self._is_stale or was_searching:
             self.changed()
         return min((wait for wait in waits if wait is not None), default=None)
+
+    def _add_up_cost(self) -> float | None:
+        session = self._runtime.live.session
+        session.add_up_cost(bars.COSTED_AT_ONCE)
+        return 0 if session.uncosted else None
 
     # Keys
 

@@ -15,6 +15,7 @@ from xcsh.runtime.host import Place
 from xcsh.session.tree import Session
 from xcsh.sources.summary import Row
 from xcsh.ui import bars, first_frame
+from xcsh.ui.imports import put_off
 from xcsh.ui.tty import Frame, Tty
 from xcsh.view import cells, jumps, listing
 from xcsh.view.cells import Line
@@ -50,7 +51,8 @@ class ScreenHost(FrontEnd):
             self._tty = Tty()
             self._tty.take(frame(*self._tty.size) if frame else None)
             typed_blind = self._tty.waiting_input()
-            from xcsh.ui.display import Display
+            with put_off("asyncio"):  # for a loop of urwid's that we never use; a tenth of its load
+                from xcsh.ui.display import Display
 
             self._display = Display(self._tty, self.inbox, self._keymap.keys["redraw"], typed_blind)
         return self._display

@@ -64,8 +64,8 @@ def _matches(reading: Reading, start: Key | None, step: int, needs: _Needs) -> S
             continue
         yield None
         if reading.is_stored(number):  # its raw lines rule most units out, which saves decoding them
-            lines = [entry.line for entry in reading.entries_of(number)]
-            may_hold = [any(map(test, lines)) for test in tests]
+            lines = b"".join([entry.line for entry in reading.entries_of(number)])
+            may_hold = [test(lines) for test in tests]
             if not any(may_hold):
                 reading.ruled_out.add(number)
             if not needs(may_hold):

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from xcsh.fields import Record
-from xcsh.session.context import Context, is_stub, stands_for_clear
+from xcsh.session.context import Context, is_shown, is_stub, stands_for_clear
 from xcsh.session.tree import Entry, Session
 from xcsh.view.blocks import Block, Key, Spoken, Unit
 from xcsh.view.cells import Line
@@ -43,8 +43,7 @@ class Reading:
     def of_branch(cls, session: Session, through: str = "") -> "Reading":
         """The active branch, or if the entry `through` is not on that, the newest that it is on."""
         context = Context(session, whole=True, leaf=_leaf_under(session, through))
-        shown = {entry.id for entry in context.entries}
-        entries = [entry for entry in context.branch if entry.id in shown or entry.kind == "reset_boundary"]
+        entries = [entry for entry in context.branch if is_shown(entry) or entry.kind == "reset_boundary"]
         return cls(context, entries, session.cwd)
 
     @property
