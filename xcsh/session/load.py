@@ -115,12 +115,13 @@ def _add(session: Session, entry: Entry) -> Entry:
 
 def _mend_links(session: Session) -> None:
     """Hang an entry whose parent is missing, or is its own descendant, on the entry before it."""
-    positions = {entry_id: position for position, entry_id in enumerate(session.entries)}
+    positions: dict[str, int] = {}
     rooted: set[str | None] = {None}
     previous = None
     for entry in list(session.entries.values()):
         if entry.parent not in rooted and entry.id not in rooted:
             loose = _loose_above(session, entry, rooted)
+            positions = positions or {entry_id: at for at, entry_id in enumerate(session.entries)}
             # In the order of the file, so that the last of a circle has all the others above it.
             _chain(session, sorted(loose, key=positions.__getitem__), previous)
         rooted.add(entry.id)

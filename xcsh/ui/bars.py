@@ -32,7 +32,7 @@ def rule(text: str, columns: int) -> Line:
 def session_status(live: LiveSession, keymap: Keymap, columns: int) -> Line:
     """The cost of a long session comes once it has been added up."""
     settings = f" · {status.settings(live, with_cost=live.session.uncosted <= COSTED_AT_ONCE)}"
-    name = cells.clip(status.name(live), max(columns - cells.width(settings), 12))
+    name = cells.clip(status.name(live), max(columns - 1 - cells.width(settings), 12))
     line = cells.clip_line([("bold", name), ("note", settings)], columns - 1)
     return cells.spread(line, keymap.hints(help="keys"), columns - 1)
 
@@ -119,13 +119,8 @@ def picker_footer(rows: RowActions, keymap: Keymap, columns: int) -> Line:
     optional = [action for action in ("read", "rename", "delete", "mark") if rows.allows(action)]
     if rows.marked:
         meanings, optional = {"delete": "delete marked", "pin": "pin marked"}, ["mark"]
-    while True:
-        hints = keymap.hints(
-            **meanings, **{action: action for action in optional}, help="keys", cancel="cancel"
-        )
-        if len(hints) < columns or not optional:
-            return [("note", cells.clip(hints, columns - 1))]
-        optional.pop()
+    meanings = meanings | {action: action for action in optional} | {"help": "keys", "cancel": "cancel"}
+    return [("note", cells.clip(_hints_within(columns - 1, keymap, meanings, optional[::-1]), columns - 1))]
 
 
 def filled(lines: list[Line], height: int) -> list[Line]:

@@ -79,7 +79,8 @@ def _cut(body: list[Line], rows: int, *, at_hit: bool, starts_late: bool, ends_e
     if starts_late or top:
         shown[0] = [("note", _CUT_ABOVE), *shown[0]]
     if ends_early or top + len(shown) < len(body):
-        shown[-1] = [*shown[-1], ("note", _CUT_BELOW)]
+        *spans, (style, text) = shown[-1] or [("", "")]
+        shown[-1] = [*spans, (style, text.rstrip()), ("note", _CUT_BELOW)]
     return shown
 
 
