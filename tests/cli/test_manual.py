@@ -2,13 +2,16 @@
 
 import json
 import re
+import shlex
 import subprocess
 import textwrap
 
 import pytest
 
 from tests.conftest import ROOT, need, xcsh
+from tests.sessions import Builder
 from xcsh import __version__, config, keys
+from xcsh.catalog.query import FILTERS, Query
 from xcsh.catalog.stores import Stores
 from xcsh.cli import grammar
 from xcsh.cli.complete import complete
@@ -29,6 +32,10 @@ def test_the_page_is_clean_and_of_this_version():
     lint = subprocess.run(["mandoc", "-T", "lint", PAGE], capture_output=True, text=True)
     assert (lint.returncode, lint.stdout) == (0, "")
     assert f"This page is for {__version__}." in SOURCE
+
+
+def test_the_changelog_has_this_version():
+    assert f"\n## {__version__} - " in (ROOT / "CHANGELOG.md").read_text()
 
 
 def test_commands_agree():
@@ -59,6 +66,27 @@ def test_keys_agree():
 
 def test_slash_commands_agree():
     assert re.findall(r"^\.It Ic (/\w+)", section("IN A SESSION"), re.M) == list(COMMANDS)
+
+
+def test_filters_agree():
+    assert set(re.findall(r"^\.It Li (\w+) ?:", section("SEARCH"), re.M)) == set(FILTERS)
+
+
+@pytest.mark.parametrize("command", [["list"], ["search", "prompt"], ["stats"]])
+def test_each_json_field_is_documented(command):
+    Builder().user("prompt").save()
+    printed = xcsh(*command, "--json").stdout
+    fields = set(re.findall(r'"(\w+)":', printed))
+    assert fields and fields <= set(re.findall(r"\w+", section("OUTPUT FOR SCRIPTS")))
+
+
+def test_the_readmes_commands_parse():
+    examples = re.findall(r"\| `(xcsh .*)` \|$", (ROOT / "README.md").read_text(), re.M)
+    assert examples
+    for command in (command for example in examples for command in example.split(r" \| ")):
+        options = grammar.parse(shlex.split(command)[1:])
+        if options.command == "search":
+            assert not Query.from_arguments(options.words).is_empty
 
 
 def test_the_example_settings_load_and_show_every_setting(config_dir):
