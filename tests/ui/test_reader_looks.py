@@ -2,7 +2,7 @@
 
 import re
 
-from tests.sessions import Builder, call
+from tests.sessions import Builder, call, text
 from tests.ui.window import reading_window
 
 
@@ -40,3 +40,12 @@ def test_a_diff_has_no_made_up_numbers_and_a_blank_line_after_it():
     window = with_call("edit", path="a.py", oldText="old\n", newText="new\n").press("ctrl o")
     lines = [line.strip() for line in window.shows(without=["@@"]).lines]
     assert lines[lines.index("-old") :][:4] == ["-old", "+new", "", "Done."]
+
+
+def test_calls_stay_one_group_however_far_into_a_turn_they_come():
+    builder = Builder().user("go")
+    for number in range(12):
+        name, words = ("bash", [text(f"Step {number}.")]) if number < 4 else ("read", [])
+        builder.reply(*words, call(f"c{number}", name, path="a.py"), stop="toolUse")
+        builder.result(f"c{number}", "ok", name)
+    reading_window(builder.reply("Done.")).shows("Step 3.", "read ×8")

@@ -12,7 +12,7 @@ from xcsh.view.blocks import Block, Key, Spoken, Unit
 from xcsh.view.cells import Line
 from xcsh.view.layout import block_lines
 
-_LONGEST_RUN = 40  # entries of calls and results that are laid out together
+_SHORT_RUN, _LONGEST_RUN = 12, 40  # entries of calls and results that are laid out together
 _KEPT = 200
 
 
@@ -251,16 +251,22 @@ def beyond(blocks: list[Block], start: Key | None, step: int) -> list[Block]:
 
 
 def _unit_starts(entries: list[Entry]) -> list[int]:
-    """A result stays with its call; and a reply of calls alone with those before, so that they group."""
+    """A result stays with its call, and the reply after it with both, so that calls can group."""
     starts: list[int] = []
+    is_in_reply = False
     for at, entry in enumerate(entries):
-        follows_a_call = bool(starts) and entries[starts[-1]].role == "assistant"
-        if follows_a_call and entry.role == "toolResult":
+        if is_in_reply and entry.role == "toolResult":
             continue
-        may_join = follows_a_call and entry.role == "assistant" and at - starts[-1] < _LONGEST_RUN
-        if not (may_join and entries[at - 1].role == "toolResult" and b'"text"' not in entry.line):
+        may_join = is_in_reply and entry.role == "assistant" and entries[at - 1].role == "toolResult"
+        if not (may_join and _lengthens_run(entry, at - starts[-1])):
             starts.append(at)
+            is_in_reply = entry.role == "assistant"
     return starts
+
+
+def _lengthens_run(reply: Entry, length: int) -> bool:
+    """A long run ends at a reply with text, where no group is parted. To look at every reply is slow."""
+    return length < _SHORT_RUN or (length < _LONGEST_RUN and b'"text"' not in reply.line)
 
 
 def _what_was_cut(entry: Entry) -> str:
