@@ -8,11 +8,9 @@ from xcsh.fields import text_of
 from xcsh.session.context import Context
 from xcsh.sources.claude import ClaudeSource
 
-SOURCE = ClaudeSource()
-
 
 def load(chat):
-    return SOURCE.load(SOURCE.head(chat.save()))
+    return ClaudeSource().load(ClaudeSource().head(chat.save()))
 
 
 def messages(chat, **options):

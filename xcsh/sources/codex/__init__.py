@@ -4,16 +4,19 @@ import os
 import sys
 import zlib
 from collections.abc import Container, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from xcsh.errors import XcshError
 from xcsh.fields import Record
 from xcsh.session import records
 from xcsh.sources import homes, jsonl
-from xcsh.sources.codex.conversation import Conversation
-from xcsh.sources.codex.rollouts import Thread, meta_in
-from xcsh.sources.codex.store import Rollout, Store, store_of
+from xcsh.sources.codex.store import Rollout, Store, meta_in, store_of
 from xcsh.sources.source import Found, Launch, Source, found_file, regular_status, unfinished_by_its_end
 from xcsh.sources.summary import Row, head_row
+
+if TYPE_CHECKING:
+    from xcsh.sources.codex.rollouts import Thread
 
 _PLAIN_CWD = (
     rb'\{"timestamp":"[^"]*",(?:"ordinal":\d+,)?"type":"session_meta","payload":\{[^{\n]*?"cwd":"([^"\\]*)"'
@@ -27,6 +30,11 @@ class CodexSource(Source):
 
     def __init__(self) -> None:
         self._last_look: Store | None = None
+
+    @cached_property
+    def _home(self) -> Store:
+        """For asking where a path lies. A listing takes a fresh look."""
+        return Store(homes.codex_home())
 
     def find(self, usual_for: str = "", id_start: str = "") -> Iterator[Found]:
         store = self._last_look = Store(homes.codex_home())
@@ -52,13 +60,13 @@ class CodexSource(Source):
         return bool(Rollout.at(path) and os.path.isfile(path)) or bool(meta_in(jsonl.first_record(path)))
 
     def entries(self, path: str) -> Iterator[Record]:
-        return Thread(path, store_of(path)).entries()
+        return _thread(path, store_of(path)).entries()
 
     def skim(self, path: str) -> Iterator[Record]:
-        return Thread(path, self._listed_store_of(path)).entries(in_brief=True)
+        return _thread(path, self._listed_store_of(path)).entries(in_brief=True)
 
     def entries_holding(self, path: str, words: list[str]) -> Iterator[Record]:
-        thread = Thread(path, self._listed_store_of(path))
+        thread = _thread(path, self._listed_store_of(path))
         stored = [word for word in words if not any(part in _ADDED_IN_READING for part in word.split())]
         if jsonl.may_hold(thread.paths, stored):
             yield from thread.entries()
@@ -67,17 +75,15 @@ class CodexSource(Source):
         store = self._listed_store_of(path)
         if (named := Rollout.at(path)) and store.holds(path) and path in store.threads.get(named.thread, []):
             path = store.current(named.thread)  # an undo may have left this file behind
-        return head_row(path, Thread(path, store).opening())
+        return head_row(path, _thread(path, store).opening())
 
     def ends_unfinished(self, found: Found) -> bool:
+        from xcsh.sources.codex.rollouts import ending
+
         def entries_within(within: int) -> Iterator[Record]:
             if within >= found.size:  # its history may begin in another file
                 return self.skim(found.path)
-            conversation = Conversation(in_brief=True)
-            for line in jsonl.tail(found.path, within):
-                if line.get("type") != "compacted":  # the prompts that it repeats would seem new
-                    conversation.add(line)
-            return conversation.transcript.finished()
+            return ending(found.path, within)
 
         if found.path.endswith(records.ZSTANDARD):
             return super().ends_unfinished(found)
@@ -87,8 +93,13 @@ class CodexSource(Source):
         return jsonl.plainly_outside(path, _PLAIN_CWD, folders)
 
     def launches(self, row: Row, configured: dict[str, list[str]]) -> list[Launch]:
-        store = Store(homes.codex_home())
-        if store.has_archived(row.path):
+        if self._home.has_archived(row.path):
             raise XcshError(f"Codex has archived this session; run `codex unarchive {row.id}` first.")
-        is_within_reach = store.holds(row.path) or row.agent in configured
+        is_within_reach = self._home.holds(row.path) or row.agent in configured
         return super().launches(row, configured) if is_within_reach else []
+
+
+def _thread(path: str, store: Store) -> "Thread":
+    from xcsh.sources.codex.rollouts import Thread  # only a changed file is read
+
+    return Thread(path, store)

@@ -9,7 +9,7 @@ from xcsh.fields import Record, integer, mapping, string
 from xcsh.sources import jsonl
 from xcsh.sources.codex.conversation import Conversation
 from xcsh.sources.codex.shortcuts import Shortcuts
-from xcsh.sources.codex.store import Rollout, Store
+from xcsh.sources.codex.store import Rollout, Store, meta_in
 from xcsh.sources.source import WHOLE_FILE, file_stamp
 from xcsh.text import parse_time
 
@@ -31,14 +31,6 @@ class Part(NamedTuple):
     @property
     def base_end(self) -> int:
         return integer(mapping(self.meta.get("history_base")).get("end_ordinal_exclusive"), WHOLE_FILE)
-
-
-def meta_in(first: Record) -> Record:
-    """What a file's first record says of the session. In the oldest files it has no wrapping."""
-    if first.get("type") == "session_meta":
-        return mapping(first.get("payload"))
-    is_oldest = "type" not in first and {"id", "timestamp", "instructions"} <= first.keys()
-    return first if is_oldest else {}
 
 
 def _meta_of(path: str) -> Record:
@@ -150,6 +142,15 @@ class Thread:
             header["unlisted"] = True
         yield header
         yield from entries
+
+
+def ending(path: str, within: int) -> Iterator[Record]:
+    """The entries in so many last bytes of one file."""
+    conversation = Conversation(in_brief=True)
+    for line in jsonl.tail(path, within):
+        if line.get("type") != "compacted":  # the prompts that it repeats would seem new
+            conversation.add(line)
+    return conversation.transcript.finished()
 
 
 def _is_a_sub_agents(meta: Record) -> bool:

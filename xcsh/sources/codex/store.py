@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from xcsh import files, paths
 from xcsh.errors import XcshError
-from xcsh.fields import string
+from xcsh.fields import Record, mapping, string
 from xcsh.session import records
-from xcsh.sources import databases, homes
+from xcsh.sources import homes
 
 ACTIVE, ARCHIVE = "sessions", "archived_sessions"
 _PREFIX = "rollout-"
@@ -91,6 +91,8 @@ class Store:
         database = f"{folder}/state_5.sqlite"
         if not os.path.exists(f"{database}-shm"):  # Codex has closed it, and it may be far behind
             return set()
+        from xcsh.sources import databases  # it loads SQLite
+
         try:
             with databases.reading(database, {"threads"}) as query:
                 (row,) = query("SELECT group_concat(id) AS ids FROM threads WHERE cwd != ?", cwd)
@@ -110,6 +112,14 @@ class Store:
     def title(self, thread: str) -> str:
         record = records.parse(self.title_lines.get(thread, b"")) or {}
         return string(record.get("thread_name"))
+
+
+def meta_in(first: Record) -> Record:
+    """What a file's first record says of the session. In the oldest files it has no wrapping."""
+    if first.get("type") == "session_meta":
+        return mapping(first.get("payload"))
+    is_oldest = "type" not in first and {"id", "timestamp", "instructions"} <= first.keys()
+    return first if is_oldest else {}
 
 
 def store_of(path: str) -> Store:

@@ -9,7 +9,8 @@ from xcsh import files
 from xcsh.fields import Record
 from xcsh.session import records
 from xcsh.sources import homes
-from xcsh.sources.claude import FOLDER_NAME_LIMIT, folder_name_start, words
+from xcsh.sources.claude import words
+from xcsh.sources.claude.store import FOLDER_NAME_LIMIT, folder_name_start
 from xcsh.sources.transcript import texts
 from xcsh.sources.writers.conversation import LEAD_IN, Call, Conversation, Turn, Writer
 from xcsh.text import iso_time
