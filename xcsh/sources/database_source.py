@@ -6,16 +6,18 @@ from abc import abstractmethod
 from collections.abc import Container, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from itertools import islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from xcsh.errors import NotASessionError, XcshError
 from xcsh.fields import Record, mapping, string
-from xcsh.session import prompts
-from xcsh.sources import jsonl, traces
+from xcsh.session import prompts, records
+from xcsh.sources import traces
 from xcsh.sources.databases import Address, Query, has_tables, reading, table_names
 from xcsh.sources.source import Found, Source
 from xcsh.sources.summary import Row, head_row
-from xcsh.sources.transcript import Transcript
+
+if TYPE_CHECKING:  # only a session that is read needs it loaded
+    from xcsh.sources.transcript import Transcript
 
 _ROWS_WATCHED, _FEWEST_ROWS_WATCHED = 5000, 2
 
@@ -32,7 +34,7 @@ class Listed(NamedTuple):
 class Stored(NamedTuple):
     """A session that is about to be read."""
 
-    transcript: Transcript  # so far, only its header is filled in
+    transcript: "Transcript"  # so far, only its header is filled in
     modified: float
     steps: Iterator[None]  # each adds one more of the agent's messages to the transcript
     texts: Iterator[object] | None = None  # the JSON that those are made from, if it is quick to scan
@@ -186,6 +188,12 @@ def as_bytes(column: object) -> bytes:
     return column if isinstance(column, bytes) else string(column).encode()
 
 
-def parsed(column: object, transcript: Transcript) -> Record:
+def parsed(column: object, transcript: "Transcript") -> Record:
     """The JSON object in a column. One that is damaged is empty, and the user is told."""
-    return next(jsonl.parsed([as_bytes(column)], on_damage=lambda _: transcript.lose_record()), {})
+    data = as_bytes(column)
+    record = records.parse(data)
+    if record is not None and not records.too_deep(data, record):
+        return record
+    if data.strip():
+        transcript.lose_record()
+    return {}

@@ -8,9 +8,13 @@ from xcsh.fields import Record, mapping
 from xcsh.session.records import LINE_LIMIT
 from xcsh.sources import homes, jsonl
 from xcsh.sources.copilot import workspace
-from xcsh.sources.copilot.events import Events, without_bulk
 from xcsh.sources.source import Found, found_file, regular_status
 from xcsh.sources.summary import Row, head_row
+
+_BULK = tuple(
+    b'{"type":"' + kind
+    for kind in (b'system.message"', b"model.", b"hook.", b"assistant.turn_", b'tool.execution_start"')
+)
 
 
 class CopilotSource(jsonl.JsonlSource):
@@ -36,14 +40,18 @@ class CopilotSource(jsonl.JsonlSource):
         return first.get("type") == "session.start" and "sessionId" in mapping(first.get("data"))
 
     def entries(self, path: str) -> Iterator[Record]:
+        from xcsh.sources.copilot.events import Events  # a list of sessions that have not changed reads none
+
         events = Events(path)
-        for event in jsonl.read(path, without_bulk, events.lose_line):
+        for event in jsonl.read(path, _without_bulk, events.lose_line):
             events.take(event)
         return events.finished()
 
     def head(self, path: str, name_within: int = 0) -> Row:
+        from xcsh.sources.copilot.events import Events
+
         events = Events(path)
-        for event in jsonl.glance(path, without_bulk, LINE_LIMIT):
+        for event in jsonl.glance(path, _without_bulk, LINE_LIMIT):
             events.take(event)
             if events.entries and event.get("type") == "assistant.message":
                 break
@@ -52,3 +60,7 @@ class CopilotSource(jsonl.JsonlSource):
     def lies_outside(self, path: str, folders: Container[str]) -> bool:
         cwd = workspace.read(path).cwd
         return bool(cwd) and cwd not in folders
+
+
+def _without_bulk(line: bytes) -> Record | None:
+    return {} if line.startswith(_BULK) else None

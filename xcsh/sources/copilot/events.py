@@ -14,15 +14,7 @@ _TOOLS = {
     "apply_patch": Tool("edit", {"input": "patch"}),
 }
 _EDITOR_COMMANDS = {"view": "view", "create": "create", "str_replace": "edit"}
-_BULK = tuple(
-    b'{"type":"' + kind
-    for kind in (b'system.message"', b"model.", b"hook.", b"assistant.turn_", b'tool.execution_start"')
-)
 _COUNTS = ("inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens")
-
-
-def without_bulk(line: bytes) -> Record | None:
-    return {} if line.startswith(_BULK) else None
 
 
 class Events(Transcript):

@@ -1,7 +1,7 @@
 """Gemini CLI: one file for each session, a JSONL log or formerly one JSON object, in a project's folder."""
 
 import os
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterator
 from functools import cached_property
 
 from xcsh import files
@@ -9,13 +9,9 @@ from xcsh.errors import NotASessionError, XcshError
 from xcsh.fields import Record, string
 from xcsh.session import records
 from xcsh.sources import jsonl
-from xcsh.sources.gemini.log import Log
 from xcsh.sources.gemini.store import Store
-from xcsh.sources.gemini.turns import add_turns
-from xcsh.sources.parts import PartsTranscript
 from xcsh.sources.source import Found, Launch, found_file
 from xcsh.sources.summary import Row, head_row
-from xcsh.text import parse_time
 
 _HEADER_WITHIN = 1 << 12
 
@@ -42,16 +38,20 @@ class GeminiSource(jsonl.JsonlSource):
             return False
 
     def entries(self, path: str) -> Iterator[Record]:
-        transcript = PartsTranscript("gemini")
+        from xcsh.sources.gemini.chat import Chat  # a list of sessions that have not changed reads none
+
+        chat = Chat(path, self._store)
         if path.endswith(".json"):
-            return self._told(path, [_object_in(path)], transcript)
-        return self._told(path, jsonl.read(path, on_damage=transcript.lose_line), transcript)
+            return chat.after([_object_in(path)])
+        return chat.after(jsonl.read(path, on_damage=chat.lose_line))
 
     def head(self, path: str, name_within: int = 0) -> Row:
         if path.endswith(".json"):
             return super().head(path)
+        from xcsh.sources.gemini.chat import Chat
+
         changes = [*_opening(path), *jsonl.tail(path, name_within, _titles_only)]
-        return head_row(path, self._told(path, changes, PartsTranscript("gemini")))
+        return head_row(path, Chat(path, self._store).after(changes))
 
     def lies_outside(self, path: str, folders: Container[str]) -> bool:
         return self._store.cwd_of(path) not in folders
@@ -61,22 +61,6 @@ class GeminiSource(jsonl.JsonlSource):
         if configured.get(row.agent) or (self._store.cwd_of(row.path) and not row.id.isdigit()):
             return super().launches(row, configured)
         return [Launch(["gemini", "--session-file", "{path}"])]
-
-    def _told(self, path: str, changes: Iterable[Record], transcript: PartsTranscript) -> Iterator[Record]:
-        log = Log()
-        for change in changes:
-            log.apply(change)
-        header = log.header
-        transcript.id = string(header.get("sessionId"))
-        if not transcript.id:
-            raise NotASessionError(f"{path} is not a session: it has no sessionId.")
-        project_hash = string(header.get("projectHash"))
-        transcript.cwd = self._store.cwd_of(path) or self._store.project_named(project_hash)
-        transcript.title = string(header.get("summary"))
-        transcript.created = parse_time(string(header.get("startTime")))
-        transcript.unlisted = header.get("kind") == "subagent"
-        add_turns(transcript, log)
-        return transcript.finished()
 
 
 def _is_header(record: Record) -> bool:

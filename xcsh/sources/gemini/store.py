@@ -15,7 +15,7 @@ _SHORT_ID = 8
 _EDGE = 1 << 15
 
 
-class Chat(NamedTuple):
+class ChatFile(NamedTuple):
     path: str
     status: os.stat_result
     cwd: str
@@ -45,19 +45,19 @@ class Store:
         self._roots = homes.gemini_roots()
         self._cwds: dict[str, str] = {}
 
-    def chats(self, id_start: str) -> list[Chat]:
+    def chats(self, id_start: str) -> list[ChatFile]:
         """One file for each session."""
 
         def is_wanted(name: str) -> bool:
             is_session = name.startswith("session-") and name.endswith((".json", ".jsonl"))
             return is_session and _may_start_with(name, id_start)
 
-        alike: dict[str, list[Chat]] = {}
+        alike: dict[str, list[ChatFile]] = {}
         for root in self._roots:
             for name in files.names_in(f"{root}/tmp"):
                 folder = os.path.realpath(f"{root}/tmp/{name}/chats")
                 for path, status in files_in(folder, is_wanted):
-                    chat = Chat(path, status, self.cwd_of(path))
+                    chat = ChatFile(path, status, self.cwd_of(path))
                     alike.setdefault(_short_id(path), []).append(chat)
         return [chat for group in alike.values() for chat in _current(group)]
 
@@ -101,13 +101,13 @@ def _is_hashed(path: str) -> bool:
     return len(os.path.basename(path.rpartition("/chats/")[0])) == 64
 
 
-def _current(alike: list[Chat]) -> list[Chat]:
+def _current(alike: list[ChatFile]) -> list[ChatFile]:
     """Resuming a `.json` leaves a `.jsonl` beside it, and an upgrade copies each hashed folder."""
     if len(alike) == 1:
         return alike
     if len({(os.path.basename(chat.path), chat.status.st_size) for chat in alike}) == 1:
         return [min(alike, key=lambda chat: _is_hashed(chat.path))]
-    by_id: dict[bytes | str, list[tuple[_Standing, str, Chat]]] = {}
+    by_id: dict[bytes | str, list[tuple[_Standing, str, ChatFile]]] = {}
     for chat in alike:
         edges = _edges(chat)
         named = re.search(rb'"sessionId"\s*:\s*"([^"]+)', edges)
@@ -121,7 +121,7 @@ def _current(alike: list[Chat]) -> list[Chat]:
     return [chat for _, _, chat in map(max, by_id.values())]
 
 
-def _edges(chat: Chat) -> bytes:
+def _edges(chat: ChatFile) -> bytes:
     """The start and the end of a file, which is where its dates are."""
     try:
         with records.opened(chat.path, _EDGE) as file:

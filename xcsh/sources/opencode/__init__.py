@@ -30,7 +30,9 @@ class OpencodeSource(DatabaseSource):
         return tables.listing(query, database, id_start)
 
     def stored(self, query: Query, address: Address) -> Stored | None:
-        return tables.stored(query, address)
+        from xcsh.sources.opencode import rows  # a list of sessions that have not changed reads none
+
+        return rows.stored(query, address)
 
     def find(self, usual_for: str = "", id_start: str = "") -> Iterable[Found]:
         """One copy of each session: the one that was used last, and a database's before a file."""
@@ -50,7 +52,11 @@ class OpencodeSource(DatabaseSource):
         return storage.is_session_file(path) or super().recognises(path)
 
     def opened(self, path: str) -> AbstractContextManager[Stored]:
-        return nullcontext(storage.stored(path)) if storage.is_session_file(path) else super().opened(path)
+        if not storage.is_session_file(path):
+            return super().opened(path)
+        from xcsh.sources.opencode import documents
+
+        return nullcontext(documents.stored(path))
 
     def launches(self, row: Row, configured: dict[str, list[str]]) -> list[Launch]:
         """opencode looks in one database only, so it is told of any other."""

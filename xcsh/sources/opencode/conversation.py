@@ -5,6 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from xcsh.fields import Record, integer, mapping, records, string, text_of
+from xcsh.sources.opencode.tables import seconds
 from xcsh.sources.transcript import Tool, Transcript, Usage, model_name, picture, texts, thoughts
 
 _PATCH = Tool("edit", {"patchText": "patch"})
@@ -36,10 +37,6 @@ def new_transcript(session_id: str, session: Record, created: object) -> Transcr
     if not string(session.get("title")).startswith(_PLACEHOLDER_TITLE):
         transcript.title = string(session.get("title"))
     return transcript
-
-
-def seconds(milliseconds: object) -> float:
-    return integer(milliseconds) / 1000
 
 
 class Conversation:

@@ -4,13 +4,8 @@ import os
 from collections.abc import Iterator
 
 from xcsh import files
-from xcsh.errors import NotASessionError
-from xcsh.fields import Record, mapping, string
-from xcsh.session import records
-from xcsh.sources.database_source import Stored, checksum, is_usable_id, parsed
-from xcsh.sources.opencode.conversation import Conversation, Message, new_transcript, seconds
+from xcsh.sources.database_source import checksum, is_usable_id
 from xcsh.sources.source import file_stamp, files_in
-from xcsh.sources.transcript import Transcript
 
 COST_IN_ROWS = 20  # a look at one message and its parts takes as long as one at this many rows of a database
 _SUFFIX = ".json"
@@ -37,9 +32,9 @@ def session_files(storage: str) -> Iterator[tuple[str, os.stat_result]]:
 
 def messages_stamp(path: str, watched: int) -> str:
     """Changes when a message comes or goes, and with the newest `watched` of them and their parts."""
-    messages = _messages_in(path)
+    messages = messages_in(path)
     newest = messages[-watched:]
-    parts = [part for message in newest for part in _parts_of(path, message)]
+    parts = [part for message in newest for part in parts_of(path, message)]
     stamps = []
     for file in newest + parts:
         try:
@@ -49,36 +44,11 @@ def messages_stamp(path: str, watched: int) -> str:
     return checksum((len(messages), stamps))
 
 
-def stored(path: str) -> Stored:
-    if not (session := records.parse(files.read_bytes(path))):
-        raise NotASessionError(f"{path} is not a session: it holds no JSON object.")
-    times = mapping(session.get("time"))
-    transcript = new_transcript(id_of(path), session, times.get("created"))
-    transcript.unlisted = bool(session.get("parentID") or times.get("archived"))
-    steps = Conversation(transcript).steps(_messages(path, transcript), mapping(session.get("revert")))
-    return Stored(transcript, seconds(times.get("updated")), steps)
-
-
-def _messages(path: str, transcript: Transcript) -> Iterator[Message]:
-    """An id starts with the time, but in so few digits that they wrap round every two years."""
-    by_file = {file: _read(file, transcript) for file in _messages_in(path)}
-    for file in sorted(by_file, key=lambda file: seconds(mapping(by_file[file].get("time")).get("created"))):
-        parts = [_read(part, transcript) for part in _parts_of(path, file)]
-        yield Message(id_of(file), string(by_file[file].get("role")), by_file[file], parts)
-
-
-def _read(file: str, transcript: Transcript) -> Record:
-    try:
-        return parsed(files.read_bytes(file), transcript)
-    except FileNotFoundError:  # undone since the folder was listed
-        return {}
-
-
-def _messages_in(path: str) -> list[str]:
+def messages_in(path: str) -> list[str]:
     return _json_files(f"{_storage_of(path)}/message/{id_of(path)}")
 
 
-def _parts_of(path: str, message_file: str) -> list[str]:
+def parts_of(path: str, message_file: str) -> list[str]:
     return _json_files(f"{_storage_of(path)}/part/{id_of(message_file)}")
 
 
