@@ -87,5 +87,13 @@ def resolved(path: str) -> str:
         return path
 
 
+def are_one_folder(first: str, second: str) -> bool:
+    """Quicker than comparing them resolved."""
+    try:
+        return first == second or os.path.samefile(first, second)
+    except (OSError, ValueError):
+        return False
+
+
 def can_enter(path: str) -> bool:
     return path.startswith("/") and os.path.isdir(path) and os.access(path, os.X_OK)

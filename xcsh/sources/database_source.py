@@ -5,13 +5,11 @@ import zlib
 from abc import abstractmethod
 from collections.abc import Container, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from xcsh.errors import NotASessionError, XcshError
-from xcsh.fields import Record, mapping, string
+from xcsh.fields import Record, string
 from xcsh.session import prompts, records
-from xcsh.sources import traces
 from xcsh.sources.databases import Address, Query, has_tables, reading, table_names
 from xcsh.sources.source import Found, Source
 from xcsh.sources.summary import Row, head_row
@@ -28,7 +26,7 @@ class Listed(NamedTuple):
     id: object
     cwd: str
     modified: float
-    state: object  # its `repr` changes whenever the session does
+    stamp: str = ""  # changes whenever the session does
 
 
 class Stored(NamedTuple):
@@ -42,16 +40,6 @@ class Stored(NamedTuple):
     def whole(self) -> Iterator[Record]:
         for _ in self.steps:
             pass
-        return self.transcript.finished()
-
-    def skimmed(self) -> Iterator[Record]:
-        """Tool output is let go of as it is read."""
-        entries, seen = self.transcript.entries, 0
-        for _ in self.steps:
-            for entry in islice(reversed(entries.values()), len(entries) - seen):
-                if mapping(entry.get("message")).get("role") == "toolResult":
-                    entry["message"]["content"] = []
-            seen = len(entries)
         return self.transcript.finished()
 
     def head(self, path: str) -> Row:
@@ -75,21 +63,23 @@ class DatabaseSource(Source):
         """The real paths of the agent's databases."""
 
     @abstractmethod
-    def listing(self, query: Query, database: str, id_start: str) -> Iterable[Listed]:
-        """At least the sessions whose id, in lower case, starts so."""
+    def listing(self, query: Query, database: str, id_start: str, *, stamped: bool) -> Iterable[Listed]:
+        """At least the sessions whose id, in lower case, starts so. Their stamps cost the most."""
 
     @abstractmethod
-    def stored(self, query: Query, address: Address) -> Stored | None:
+    def stored(self, query: Query, address: Address, *, in_brief: bool) -> Stored | None:
         """None if there is no such session."""
 
     def find(self, usual_for: str = "", id_start: str = "") -> Iterable[Found]:
-        return [found for database in self.databases() for found in self.found_in(database, id_start)]
+        return [
+            found for database in self.databases() for found in self.found_in(database, usual_for, id_start)
+        ]
 
-    def found_in(self, database: str, id_start: str) -> list[Found]:
+    def found_in(self, database: str, usual_for: str, id_start: str) -> list[Found]:
         try:
             size = os.path.getsize(database)
             with reading(database, self.tables) as query:
-                listed = self._listed(query, database, id_start.lower())
+                listed = self._listed(query, database, id_start.lower(), stamped=not usual_for)
         except (FileNotFoundError, NotADirectoryError):
             return []
         except (OSError, XcshError) as error:
@@ -98,7 +88,7 @@ class DatabaseSource(Source):
         for session in listed:
             path = Address(database, string(session.id)).path
             self._cwds[path] = session.cwd
-            found.append(Found(self, path, checksum(session.state), session.modified, size // len(listed)))
+            found.append(Found(self, path, session.stamp, session.modified, size // len(listed)))
         return found
 
     def unchanged(self, database: str, stamps: dict[str, str]) -> set[str]:
@@ -108,22 +98,24 @@ class DatabaseSource(Source):
         """
         try:
             with reading(database, self.tables) as query:
-                listed = self._listed(query, database, "")
+                listed = self._listed(query, database)
         except (FileNotFoundError, NotADirectoryError, XcshError):
             return set()
         except OSError:
             return set(stamps)
-        now = {Address(database, string(session.id)).path: checksum(session.state) for session in listed}
+        now = {Address(database, string(session.id)).path: session.stamp for session in listed}
         return {path for path, stamp in stamps.items() if now.get(path) == stamp}
 
     def unreadable(self, path: str, error: Exception) -> Found:
         """Stands for a whole store. Reading it raises the cause, which the list then names."""
         return Found(self, path, checksum(error), 0, 0)
 
-    def _listed(self, query: Query, database: str, id_start: str) -> list[Listed]:
+    def _listed(
+        self, query: Query, database: str, id_start: str = "", *, stamped: bool = True
+    ) -> list[Listed]:
         if not table_names(query):  # the agent has only just made the file
             return []
-        listed = self.listing(query, database, id_start.encode(errors="replace").decode())
+        listed = self.listing(query, database, id_start.encode(errors="replace").decode(), stamped=stamped)
         return [session for session in listed if is_usable_id(session.id)]
 
     def recognises(self, path: str) -> bool:
@@ -140,31 +132,33 @@ class DatabaseSource(Source):
             return stored.whole()
 
     def skim(self, path: str) -> Iterator[Record]:
-        with self.opened(path) as stored:
-            return stored.skimmed()
+        with self.opened(path, in_brief=True) as stored:
+            return stored.whole()
 
     def head(self, path: str, name_within: int = 0) -> Row:
         with self.opened(path) as stored:
             return stored.head(Address.of(path).path)
 
     def entries_holding(self, path: str, words: list[str]) -> Iterator[Record]:
+        from xcsh.sources import traces  # only a search of tool output needs it
+
         with self.opened(path) as stored:
             if stored.texts is None or traces.may_hold_all(map(as_bytes, stored.texts), words):
                 return stored.whole()
         return iter(())
 
-    def opened(self, path: str) -> AbstractContextManager[Stored]:
-        """The session can be read until the block ends."""
-        return self._in_database(path)
+    def opened(self, path: str, *, in_brief: bool = False) -> AbstractContextManager[Stored]:
+        """The session can be read until the block ends. In brief, it has only what a skim needs."""
+        return self._in_database(path, in_brief=in_brief)
 
     @contextmanager
-    def _in_database(self, path: str) -> Iterator[Stored]:
+    def _in_database(self, path: str, *, in_brief: bool) -> Iterator[Stored]:
         address = Address.of(path)
         with reading(address.database, self.tables) as query:
             if not address.id:
-                self._listed(query, address.database, "")  # says why, if the store cannot be read
+                self._listed(query, address.database)  # says why, if the store cannot be read
                 raise XcshError(f"{path} is a database of sessions; name one of them as DATABASE#ID.")
-            if not is_usable_id(address.id) or not (stored := self.stored(query, address)):
+            if not is_usable_id(address.id) or not (stored := self.stored(query, address, in_brief=in_brief)):
                 raise NotASessionError(f'{address.database} has no session "{address.id}".')
             yield stored
 

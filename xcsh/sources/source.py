@@ -38,6 +38,7 @@ class Source(Protocol):
 
         The arguments are hints. With them it may leave out the sessions that do not lie where that
         project's usually do, and those whose name shows that their id starts otherwise.
+        What is found with `usual_for` is not for the cache, and need have no true stamp.
         It never raises: a store that cannot be listed is given as one session that cannot be read.
         """
 

@@ -33,7 +33,7 @@ class CopilotSource(jsonl.JsonlSource):
                 continue
             path = f"{root}/{name}" if name.endswith(".jsonl") else f"{root}/{name}/{workspace.EVENTS}"
             if status := regular_status(path):  # a session in which nothing was said has no events
-                yield found_file(self, path, status, also=workspace.stamp(path))
+                yield found_file(self, path, status, also="" if usual_for else workspace.stamp(path))
 
     def recognises(self, path: str) -> bool:
         first = jsonl.first_record(path)

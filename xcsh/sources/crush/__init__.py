@@ -9,29 +9,22 @@ from xcsh.errors import XcshError
 from xcsh.fields import integer, records, string
 from xcsh.session.records import parse
 from xcsh.sources import homes
-from xcsh.sources.database_source import (
-    DatabaseSource,
-    Listed,
-    Stored,
-    checksum,
-    rows_watched,
-)
+from xcsh.sources.database_source import DatabaseSource, Listed, Stored, checksum, rows_watched
 from xcsh.sources.databases import Address, Query
 from xcsh.sources.source import Found, Launch
 from xcsh.sources.summary import Row
 
 _USUAL_FOLDER = ".crush"
 
+_WANTED = "FROM sessions AS listed WHERE coalesce(parent_session_id, '') = '' AND instr(lower(id), ?) = 1"
 # Times are whole seconds, so the reply that may still be growing is part of the stamp.
-_LISTING = """
-    SELECT *,
-        (SELECT max(rowid) || ' ' || count(*) FROM messages WHERE session_id = listed.id) AS extent,
-        (SELECT parts FROM messages WHERE session_id = listed.id AND role = 'assistant'
-         ORDER BY rowid DESC LIMIT 1) AS last_reply,
-        (SELECT max(updated_at) FROM (
-            SELECT updated_at FROM messages WHERE session_id = listed.id ORDER BY rowid DESC LIMIT ?
-        )) AS last_update
-    FROM sessions AS listed WHERE coalesce(parent_session_id, '') = '' AND instr(lower(id), ?) = 1
+_CHANGES = """
+    (SELECT max(rowid) || ' ' || count(*) FROM messages WHERE session_id = listed.id) AS extent,
+    (SELECT parts FROM messages WHERE session_id = listed.id AND role = 'assistant'
+     ORDER BY rowid DESC LIMIT 1) AS last_reply,
+    (SELECT max(updated_at) FROM (
+        SELECT updated_at FROM messages WHERE session_id = listed.id ORDER BY rowid DESC LIMIT {watched}
+    )) AS last_update
 """
 
 
@@ -60,29 +53,31 @@ class CrushSource(DatabaseSource):
         return [
             found
             for database, project in self._projects.items()
-            if not usual_for or paths.resolved(project) == usual_for
-            for found in self.found_in(database, id_start)
+            if not usual_for or paths.are_one_folder(project, usual_for)
+            for found in self.found_in(database, usual_for, id_start)
         ]
 
-    def listing(self, query: Query, database: str, id_start: str) -> Iterator[Listed]:
+    def listing(self, query: Query, database: str, id_start: str, *, stamped: bool) -> Iterator[Listed]:
         (count,) = query("SELECT count(*) AS sessions FROM sessions")
         cwd = self._project_of(database)
-        for row in query(_LISTING, rows_watched(count["sessions"] * len(self.databases())), id_start):
+        watched = rows_watched(count["sessions"] * len(self.databases()))
+        changes = _CHANGES.format(watched=watched) if stamped else "NULL"
+        for row in query(f"SELECT *, {changes} {_WANTED}", id_start):
             yield Listed(row["id"], cwd, integer(row.get("updated_at")), checksum((cwd, row)))
 
     def _project_of(self, database: str) -> str:
         project, folder = os.path.split(os.path.dirname(database))
         return self.databases().get(database) or (project if folder == _USUAL_FOLDER else "")
 
-    def stored(self, query: Query, address: Address) -> Stored | None:
+    def stored(self, query: Query, address: Address, *, in_brief: bool) -> Stored | None:
         from xcsh.sources.crush import messages  # a list of sessions that have not changed reads none
 
-        return messages.stored(query, address.id, self._project_of(address.database))
+        return messages.stored(query, address.id, self._project_of(address.database), in_brief=in_brief)
 
-    def opened(self, path: str) -> AbstractContextManager[Stored]:
+    def opened(self, path: str, *, in_brief: bool = False) -> AbstractContextManager[Stored]:
         if path == homes.crush_projects():
             _read_projects()  # says why it cannot be read
-        return super().opened(path)
+        return super().opened(path, in_brief=in_brief)
 
     def launches(self, row: Row, configured: dict[str, list[str]]) -> list[Launch]:
         folder = os.path.dirname(Address.of(row.path).database)

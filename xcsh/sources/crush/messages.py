@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from xcsh.fields import Record, integer, mapping, records, string, text_of
+from xcsh.sources.brief import BriefTranscript
 from xcsh.sources.database_source import (
     Stored,
     as_bytes,
@@ -27,9 +28,9 @@ _STOP_REASONS = {
 _PLACEHOLDER_TITLES = ("New Session", "Untitled Session")
 
 
-def stored(query: Query, session_id: str, cwd: str) -> Stored | None:
+def stored(query: Query, session_id: str, cwd: str, *, in_brief: bool) -> Stored | None:
     for session in query("SELECT * FROM sessions WHERE id = ?", session_id):
-        transcript = Transcript("crush", _TOOLS)
+        transcript = BriefTranscript("crush", _TOOLS) if in_brief else Transcript("crush", _TOOLS)
         transcript.id, transcript.cwd = session_id, cwd
         transcript.created = integer(session.get("created_at"))
         transcript.unlisted = bool(session.get("parent_session_id"))
@@ -67,13 +68,17 @@ def _steps(transcript: Transcript, messages: Iterator[Record], summary_id: objec
             _set_ending(transcript.reply(entry_id, moment, content, model), parts)
         for result in _data_of(parts, "tool_result"):
             call_id, failed = string(result.get("tool_call_id")), result.get("is_error") is True
-            output = texts(result.get("content")) + picture(result.get("mime_type"), result.get("data"))
+            output = _output(result) if transcript.wants_output(call_id) else []
             transcript.result(entry_id, moment, call_id, output, failed=failed)
         yield
 
 
 def _data_of(parts: list[Record], kind: str) -> list[Record]:
     return [mapping(part.get("data")) for part in parts if part.get("type") == kind]
+
+
+def _output(result: Record) -> list[Record]:
+    return texts(result.get("content")) + picture(result.get("mime_type"), result.get("data"))
 
 
 def _blocks(part: Record, transcript: Transcript) -> list[Record]:

@@ -26,7 +26,7 @@ class GeminiSource(jsonl.JsonlSource):
 
     def find(self, usual_for: str = "", id_start: str = "") -> Iterator[Found]:
         self._store = Store()
-        for chat in self._store.chats(id_start):
+        for chat in self._store.chats(usual_for, id_start):
             yield found_file(self, chat.path, chat.status, also=ascii(chat.cwd))
 
     def recognises(self, path: str) -> bool:

@@ -38,6 +38,15 @@ def _read(path: str) -> bytes:
         return b""
 
 
+def _marked_project(folder: str) -> str:
+    return _read(f"{folder}/.project_root").decode("utf-8-sig", "replace").strip()
+
+
+def _is_marked_as_another(folder: str, project: str) -> bool:
+    marked = _marked_project(folder)
+    return bool(marked) and not paths.are_one_folder(marked, project)
+
+
 class Store:
     """One look at the store. What it learns of the projects is not read again."""
 
@@ -45,8 +54,8 @@ class Store:
         self._roots = homes.gemini_roots()
         self._cwds: dict[str, str] = {}
 
-    def chats(self, id_start: str) -> list[ChatFile]:
-        """One file for each session."""
+    def chats(self, usual_for: str = "", id_start: str = "") -> list[ChatFile]:
+        """One file for each session. The arguments are those of `Source.find`."""
 
         def is_wanted(name: str) -> bool:
             is_session = name.startswith("session-") and name.endswith((".json", ".jsonl"))
@@ -55,6 +64,8 @@ class Store:
         alike: dict[str, list[ChatFile]] = {}
         for root in self._roots:
             for name in files.names_in(f"{root}/tmp"):
+                if usual_for and _is_marked_as_another(f"{root}/tmp/{name}", usual_for):
+                    continue
                 folder = os.path.realpath(f"{root}/tmp/{name}/chats")
                 for path, status in files_in(folder, is_wanted):
                     chat = ChatFile(path, status, self.cwd_of(path))
@@ -65,8 +76,7 @@ class Store:
         """The project of a session file, as far as the folder that it lies in tells."""
         folder = path.rpartition("/chats/")[0]
         if folder and folder not in self._cwds:
-            marked = _read(f"{folder}/.project_root").decode("utf-8-sig", "replace").strip()
-            self._cwds[folder] = marked or self.project_named(os.path.basename(folder))
+            self._cwds[folder] = _marked_project(folder) or self.project_named(os.path.basename(folder))
         return self._cwds.get(folder, "")
 
     def project_named(self, name_or_hash: str) -> str:

@@ -26,13 +26,13 @@ class OpencodeSource(DatabaseSource):
         others = [os.path.realpath(f"{folder}/{name}") for name in sorted(names) if name.endswith(".db")]
         return dict.fromkeys([homes.opencode_database(), *others])
 
-    def listing(self, query: Query, database: str, id_start: str) -> Iterable[Listed]:
-        return tables.listing(query, database, id_start)
+    def listing(self, query: Query, database: str, id_start: str, *, stamped: bool) -> Iterable[Listed]:
+        return tables.listing(query, database, id_start, stamped=stamped)
 
-    def stored(self, query: Query, address: Address) -> Stored | None:
+    def stored(self, query: Query, address: Address, *, in_brief: bool) -> Stored | None:
         from xcsh.sources.opencode import rows  # a list of sessions that have not changed reads none
 
-        return rows.stored(query, address)
+        return rows.stored(query, address, in_brief=in_brief)
 
     def find(self, usual_for: str = "", id_start: str = "") -> Iterable[Found]:
         """One copy of each session: the one that was used last, and a database's before a file."""
@@ -44,19 +44,19 @@ class OpencodeSource(DatabaseSource):
         for path in sorted(in_files, key=lambda path: -in_files[path].st_mtime):
             session_id = storage.id_of(path)
             if session_id not in by_id and session_id.lower().startswith(id_start.lower()):
-                stamp = storage.messages_stamp(path, watched)
+                stamp = "" if usual_for else storage.messages_stamp(path, watched)
                 by_id[session_id] = found_file(self, path, in_files[path], stamp)
         return by_id.values()
 
     def recognises(self, path: str) -> bool:
         return storage.is_session_file(path) or super().recognises(path)
 
-    def opened(self, path: str) -> AbstractContextManager[Stored]:
+    def opened(self, path: str, *, in_brief: bool = False) -> AbstractContextManager[Stored]:
         if not storage.is_session_file(path):
-            return super().opened(path)
+            return super().opened(path, in_brief=in_brief)
         from xcsh.sources.opencode import documents
 
-        return nullcontext(documents.stored(path))
+        return nullcontext(documents.stored(path, in_brief=in_brief))
 
     def launches(self, row: Row, configured: dict[str, list[str]]) -> list[Launch]:
         """opencode looks in one database only, so it is told of any other."""

@@ -5,6 +5,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from xcsh.fields import Record, integer, mapping, records, string, text_of
+from xcsh.session import edited_files
+from xcsh.sources.brief import BriefTranscript
 from xcsh.sources.opencode.tables import seconds
 from xcsh.sources.transcript import Tool, Transcript, Usage, model_name, picture, texts, thoughts
 
@@ -19,6 +21,7 @@ _TOOLS = {
     "patch": _PATCH,
     "apply_patch": _PATCH,
 }
+EDITING_TOOLS = tuple(name for name, tool in _TOOLS.items() if tool.name in edited_files.TOOLS)
 _PLACEHOLDER_TITLE = "New session - "
 _USER_RAN_A_TOOL = "The following tool was executed by the user"
 
@@ -30,8 +33,8 @@ class Message(NamedTuple):
     parts: list[Record]
 
 
-def new_transcript(session_id: str, session: Record, created: object) -> Transcript:
-    transcript = Transcript("opencode", _TOOLS)
+def new_transcript(session_id: str, session: Record, created: object, *, in_brief: bool) -> Transcript:
+    transcript = BriefTranscript("opencode", _TOOLS) if in_brief else Transcript("opencode", _TOOLS)
     transcript.id, transcript.cwd = session_id, string(session.get("directory"))
     transcript.created = seconds(created)
     if not string(session.get("title")).startswith(_PLACEHOLDER_TITLE):
@@ -137,7 +140,8 @@ class Conversation:
         reply = self._transcript.reply(message.id, moment, content, _model(message.data), usage)
         for call_id, state in states.items():
             if state.get("status") in ("completed", "error"):
-                self._transcript.result(message.id, moment, call_id, _output(state), failed=_failed(state))
+                output = _output(state) if self._transcript.wants_output(call_id) else []
+                self._transcript.result(message.id, moment, call_id, output, failed=_failed(state))
         return reply
 
 

@@ -13,11 +13,11 @@ from xcsh.sources.opencode.tables import seconds
 from xcsh.sources.transcript import Transcript
 
 
-def stored(path: str) -> Stored:
+def stored(path: str, *, in_brief: bool) -> Stored:
     if not (session := records.parse(files.read_bytes(path))):
         raise NotASessionError(f"{path} is not a session: it holds no JSON object.")
     times = mapping(session.get("time"))
-    transcript = new_transcript(id_of(path), session, times.get("created"))
+    transcript = new_transcript(id_of(path), session, times.get("created"), in_brief=in_brief)
     transcript.unlisted = bool(session.get("parentID") or times.get("archived"))
     steps = Conversation(transcript).steps(_messages(path, transcript), mapping(session.get("revert")))
     return Stored(transcript, seconds(times.get("updated")), steps)

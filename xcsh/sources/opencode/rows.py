@@ -3,30 +3,32 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from xcsh.fields import Record, integer, records, string
-from xcsh.sources.database_source import Stored, parsed
+from xcsh.fields import Record, integer, mapping, records, string
+from xcsh.session.records import parse
+from xcsh.sources.database_source import Stored, as_bytes, parsed
 from xcsh.sources.databases import Address, Query, table_names
-from xcsh.sources.opencode.conversation import Conversation, Message, new_transcript
+from xcsh.sources.opencode.conversation import EDITING_TOOLS, Conversation, Message, new_transcript
 from xcsh.sources.opencode.tables import VERSION_1, VERSION_2, Layout, layouts_among, seconds
 from xcsh.sources.transcript import Transcript, Usage
 
 _DATA = "CAST(data AS BLOB) AS data"  # the parser takes bytes
+_OUTPUT = b',"output":"'
 
 
-def stored(query: Query, address: Address) -> Stored | None:
+def stored(query: Query, address: Address, *, in_brief: bool) -> Stored | None:
     tables = table_names(query)
     for layout in layouts_among(tables, address.database):
         for session in query(f"SELECT * FROM {layout.sessions} WHERE id = ?", address.id):
-            transcript = _header(session, address)
+            transcript = _header(session, address, in_brief=in_brief)
             has_parts = layout is VERSION_1 or layout.parts in tables
-            rows = _Rows(query, layout, has_parts, transcript)
+            rows = _Rows(query, layout, has_parts, transcript, in_brief)
             steps = Conversation(transcript).steps(rows.messages(), parsed(session.get("revert"), transcript))
             return Stored(transcript, seconds(session.get("time_updated")), steps, rows.texts())
     return None
 
 
-def _header(session: Record, address: Address) -> Transcript:
-    transcript = new_transcript(address.id, session, session.get("time_created"))
+def _header(session: Record, address: Address, *, in_brief: bool) -> Transcript:
+    transcript = new_transcript(address.id, session, session.get("time_created"), in_brief=in_brief)
     transcript.unlisted = bool(session.get("parent_id") or session.get("time_archived"))
     if original := string(session.get("fork_session_id")):
         transcript.forked_from = Address(address.database, original).path
@@ -49,6 +51,7 @@ class _Rows(NamedTuple):
     layout: Layout
     has_parts: bool
     transcript: Transcript
+    in_brief: bool
 
     def messages(self) -> Iterator[Message]:
         kind = "type" if self.layout is VERSION_2 else "NULL"
@@ -66,10 +69,29 @@ class _Rows(NamedTuple):
         order = self.layout.part_order
         sql = f"SELECT {order} AS id, {_DATA} FROM {self.layout.parts} WHERE message_id = ?"
         rows = self.query(f"{sql} ORDER BY {order}", message_id)
-        return [{"id": row["id"]} | parsed(row["data"], self.transcript) for row in rows]
+        return [{"id": row["id"]} | self._part(as_bytes(row["data"])) for row in rows]
+
+    def _part(self, data: bytes) -> Record:
+        if self.in_brief and (call := _call_without_output(data)):
+            return call
+        return parsed(data, self.transcript)
 
     def texts(self) -> Iterator[object]:
         tables = [self.layout.messages, self.layout.parts] if self.has_parts else [self.layout.messages]
         for table in tables:
             sql = f"SELECT {_DATA} FROM {table} WHERE session_id = ?"
             yield from (row["data"] for row in self.query(sql, self.transcript.id))
+
+
+def _call_without_output(data: bytes) -> Record | None:
+    """A tool's part up to its output, which is most of a database. None unless a summary needs no more.
+
+    What follows the output can tell that the call failed, but that matters only for an edit.
+    """
+    end = data.find(_OUTPUT)
+    if end < 0 or not data.endswith(b"}}"):
+        return None
+    part = parse(data[:end] + b"}}") or {}
+    is_call = part.get("type") == "tool" and "tool" in part and "callID" in part
+    has_state = {"status", "input"} <= mapping(part.get("state")).keys()
+    return part if is_call and has_state and part["tool"] not in EDITING_TOOLS else None

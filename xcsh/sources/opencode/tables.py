@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from xcsh.errors import XcshError
 from xcsh.fields import integer, string
-from xcsh.sources.database_source import Listed, rows_watched
+from xcsh.sources.database_source import Listed, checksum, rows_watched
 from xcsh.sources.databases import Query, table_names
 
 
@@ -36,11 +36,11 @@ def layouts_among(tables: set[str], database: str) -> list[Layout]:
     return layouts
 
 
-def listing(query: Query, database: str, id_start: str) -> Iterator[Listed]:
+def listing(query: Query, database: str, id_start: str, *, stamped: bool) -> Iterator[Listed]:
     tables, seen = table_names(query), set()
     for layout in layouts_among(tables, database):
         (count,) = query(f"SELECT count(*) AS sessions FROM {layout.sessions}")
-        changes = _changes(layout, _COUNTERS in tables, count["sessions"])
+        changes = _changes(layout, _COUNTERS in tables, count["sessions"]) if stamped else "NULL"
         sql = f"""
             SELECT id, directory, title, revert, time_updated, time_archived, {changes} AS changes
             FROM {layout.sessions} AS listed WHERE +parent_id IS NULL AND instr(lower(id), ?) = 1
@@ -48,8 +48,8 @@ def listing(query: Query, database: str, id_start: str) -> Iterator[Listed]:
         for row in query(sql, id_start):
             if row["id"] not in seen:
                 seen.add(row["id"])
-                state = (layout.sessions, *row.values())
-                yield Listed(row["id"], string(row["directory"]), seconds(row["time_updated"]), state)
+                stamp = checksum((layout.sessions, *row.values())) if stamped else ""
+                yield Listed(row["id"], string(row["directory"]), seconds(row["time_updated"]), stamp)
 
 
 def _changes(layout: Layout, has_counters: bool, sessions: int) -> str:

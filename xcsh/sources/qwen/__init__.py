@@ -31,7 +31,10 @@ class QwenSource(jsonl.JsonlSource):
             return is_session and name.lower().startswith(id_start.lower())
 
         root = homes.qwen_projects()
-        for project in files.names_in(root):
+        projects = files.names_in(root)
+        if usual_for:
+            projects = [name for name in projects if _letters_of(name) == _letters_of(usual_for)]
+        for project in projects:
             chats = os.path.realpath(f"{root}/{project}/chats")
             for path, status in files_in(chats, is_wanted) + files_in(f"{chats}/archive", is_wanted):
                 yield found_file(self, path, status)
@@ -65,6 +68,11 @@ class QwenSource(jsonl.JsonlSource):
 
     def lies_outside(self, path: str, folders: Container[str]) -> bool:
         return jsonl.plainly_outside(path, _PLAIN_CWD, folders)
+
+
+def _letters_of(name: str) -> list[str]:
+    """A project's folder is named for its path, with dashes for all but letters and digits."""
+    return re.findall("[A-Za-z0-9]+", name)
 
 
 def _is_a_record(record: Record) -> bool:
