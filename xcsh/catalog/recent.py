@@ -1,6 +1,7 @@
 """The newest sessions, from the start of their files alone. It needs no cache."""
 
 import contextlib
+import os
 from collections.abc import Iterable, Iterator
 from itertools import islice, takewhile
 
@@ -82,33 +83,58 @@ def heads(found: Iterable[Found], scope: Scope, name_within: int) -> Iterator[Ro
                 yield row
 
 
-def by_id(stores: Stores, project: Project, start: str, name_within: int = 0) -> Iterator[Row]:
+def by_id(stores: Stores, project: Project, start: str) -> Iterator[Row]:
     """The project's sessions whose id begins with `start`, newest first.
 
     It is quick because it opens few files, and so misses one that is in another project's folder, or
     that is named after another id.
     """
-    return _starting(
-        _narrowed(stores, _newest_first(stores.find(project.cwd, start)), project, name_within), start
-    )
+    return _starting(_narrowed(stores, _newest_first(stores.find(project.cwd, start)), project, 0), start)
 
 
-def completions(stores: Stores, project: Project, start: str, *, named: bool = True) -> list[tuple[str, str]]:
+def completions(stores: Stores, project: Project, start: str) -> list[tuple[str, str]]:
     """Ids with their names: this project's, else those of all."""
-    name_within = _NAME_WITHIN if named else 0
-    if offers := _offers(by_id(stores, project, start, name_within)):
-        return offers
-    found = _newest_first(stores.find(id_start=start))
-    misfiled = _offers(_starting(_narrowed(stores, found[:_MISFILED_AMONG], project, name_within), start))
-    return misfiled or _offers(_starting(_narrowed(stores, found, EVERYWHERE, name_within), start))
+    rows = _offered(stores, _newest_first(stores.find(project.cwd, start)), project, start)
+    if not rows:
+        found = _newest_first(stores.find(id_start=start))
+        misfiled = _offered(stores, found[:_MISFILED_AMONG], project, start)
+        rows = misfiled or _offered(stores, found, EVERYWHERE, start)
+    return [(row.id, f"{first_line(row.name, 40)} ({age(row.modified)})") for row in rows]
 
 
 def _starting(rows: Iterator[Row], start: str) -> Iterator[Row]:
     return (row for row in rows if row.id.lower().startswith(start.lower()))
 
 
-def _offers(rows: Iterator[Row]) -> list[tuple[str, str]]:
-    safe_in_a_shell = islice(
-        (row for row in rows if not row.unlisted and not row.id.strip(_ID_CHARACTERS)), _OFFERS
-    )
-    return [(row.id, f"{first_line(row.name, 40)} ({age(row.modified)})") for row in safe_in_a_shell]
+def _offered(stores: Stores, found: list[Found], scope: Scope, start: str) -> list[Row]:
+    """The newest matches, and then each older one whose id does not begin as all of those before it do.
+
+    A shell inserts what all offers begin with, which must not rule out a session that was left out.
+    """
+
+    def matches(sessions: Iterable[Found]) -> Iterator[Row]:
+        rows = _starting(_narrowed(stores, sessions, scope, _NAME_WITHIN), start)
+        return (row for row in rows if not row.unlisted and _is_safe_in_a_shell(row.id))
+
+    remaining = iter(found)
+    rows = list(islice(matches(remaining), _OFFERS))
+    shared = os.path.commonprefix([row.id for row in rows])
+    for session in remaining:
+        if len(shared) <= len(start):
+            break
+        if _id_in_name(session, len(rows[-1].id)).startswith(shared):
+            continue
+        for row in matches([session]):
+            if not row.id.startswith(shared):
+                rows.append(row)
+                shared = os.path.commonprefix([shared, row.id])
+    return rows
+
+
+def _is_safe_in_a_shell(session_id: str) -> bool:
+    return not session_id.strip(_ID_CHARACTERS)
+
+
+def _id_in_name(session: Found, length: int) -> str:
+    """Where an agent's ids begin alike, it ends a session's name with the id. That spares opening it."""
+    return session.path.rpartition("/")[2].partition(".json")[0][-length:]
