@@ -89,9 +89,9 @@ def iso_time(moment: float) -> str:
 
 
 def parse_time(text: str, default: float = 0.0) -> float:
-    from datetime import datetime  # 1.5 ms, which a completion is spared
+    import datetime  # 1.5 ms, which a completion is spared
 
     try:
-        return datetime.fromisoformat(text).timestamp()
+        return datetime.datetime.fromisoformat(text).timestamp()
     except (ValueError, OverflowError):
         return default

@@ -2,6 +2,8 @@
 
 import json
 import random
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -9,6 +11,7 @@ import pytest
 from tests.bench import store
 from tests.bench.words import Text
 from tests.sources import claude_store, codex_store
+from xcsh.session import records
 from xcsh.sources import jsonl
 from xcsh.sources.registry import new_source
 from xcsh.sources.summary import summarise
@@ -99,12 +102,12 @@ def whole(agent, path):
 
 def check_variants(agent, path, rng, monkeypatch):
     first, *lines = path.read_bytes().splitlines(keepends=True)
-    clean = skimmed(agent, path)
+    clean, entries = skimmed(agent, path), list(new_source(agent).entries(str(path)))
     assert clean == whole(agent, path)
     with monkeypatch.context() as patch:
         read = jsonl.read
         patch.setattr(jsonl, "read", lambda path, _, on_damage: read(path, None, on_damage))
-        assert clean == whole(agent, path), "with every line parsed"
+        assert entries == list(new_source(agent).entries(str(path))), "with every line parsed"
 
     path.write_bytes(b"\xef\xbb\xbf" + b"".join(resaved(line, rng) for line in (first, *lines)))
     assert skimmed(agent, path) == clean
@@ -142,3 +145,23 @@ def test_a_request_counts_once_however_its_reply_is_spread():
     path = chat.user("more").reply("three", same, requestId="next").save()
     once = sum(claude_store.USAGE.values())
     assert skimmed("claude", path).row.tokens == whole("claude", path).row.tokens == 2 * once
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_a_skim_does_not_parse_the_long_output_of_a_command(agent, monkeypatch):
+    {"claude": claude_store, "codex": codex_store}[agent].write("go", "ls", "needle " * 900, "done")
+    (found,) = new_source(agent).find()
+    parsed, parse = [], records.parse
+    monkeypatch.setattr(records, "parse", lambda line: parsed.append(line) or parse(line))
+    assert skimmed(agent, found.path).row.messages == 4
+    assert parsed and not any(b"needle" in line for line in parsed)
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_finding_sessions_loads_no_reader(agent):
+    SESSIONS[agent](random.Random(1))
+    code = (
+        "import sys; from xcsh.sources.registry import new_source;"
+        f"print(len(list(new_source({agent!r}).find())), 'xcsh.sources.transcript' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "1 False\n"

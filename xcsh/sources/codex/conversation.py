@@ -17,7 +17,8 @@ from xcsh.text import parse_time
 
 class Conversation:
     def __init__(self, *, in_brief: bool) -> None:
-        self.transcript = (BriefTranscript if in_brief else Transcript)("codex", items.TOOLS)
+        kind = BriefTranscript if in_brief else Transcript
+        self.transcript = kind("codex", items.TOOLS)
         self.provider = ""
         self.is_named = False  # by a prompt
         self._model = ""
@@ -217,5 +218,9 @@ def _is_said(item: Record, summary: str) -> bool:
 
 
 def _usage(tokens: Record) -> Usage:
-    names = ("input_tokens", "output_tokens", "cached_input_tokens", "cache_write_input_tokens")
-    return Usage.from_whole_input(*(integer(tokens.get(name)) for name in names))
+    return Usage.from_whole_input(
+        integer(tokens.get("input_tokens")),
+        integer(tokens.get("output_tokens")),
+        integer(tokens.get("cached_input_tokens")),
+        integer(tokens.get("cache_write_input_tokens")),
+    )

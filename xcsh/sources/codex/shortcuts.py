@@ -20,7 +20,7 @@ _BULK_OR_OUTPUT = re.compile(
 )
 _LONG_LINE = 2048  # a shorter one is parsed about as quickly
 # The end of the output and of the payload, with no `metadata` that would keep the item out of the history.
-_USUAL_END = re.compile(
+_USUAL_END = (
     rb'"(?<!\\")(?:,"internal_chat_message_metadata_passthrough":\{[^{}]*+\})?\}'
     rb'(?:,"metadata":\{(?:"(?!compaction_output)\w++":\w++,?)*+\})?\}\r?\n'
 )
@@ -53,4 +53,4 @@ class Shortcuts:
 def _is_a_plain_result(line: bytes) -> bool:
     """A power cut leaves runs of NULs, and after a crash the next line goes on where this one stops."""
     is_torn = 0 in line or line.find(b'{"timestamp":"', 1) >= 0
-    return not is_torn and bool(_USUAL_END.search(line, len(line) - _END_WITHIN))
+    return not is_torn and bool(re.compile(_USUAL_END).search(line, len(line) - _END_WITHIN))
