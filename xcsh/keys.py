@@ -73,6 +73,7 @@ READING_KEYS = {
 SEARCH_HELP = (
     'Every word must match; "a phrase" matches as it is.',
     "Filters: dir:PART  agent:pi  after:3d  before:2026-03-31  in:tools",
+    '         edited:PATH  ran:"git push"  branch:main  is:unfinished  msgs:<3',
 )
 
 _TITLES = {

@@ -200,3 +200,9 @@ def test_the_printed_resume_command_works_when_pasted(place):
     hint = xcsh("--plain", "-r", path).stderr.removeprefix("To resume: ").strip()
     pasted = subprocess.run(f"{hint} --plain", shell=True, input="", capture_output=True, text=True)
     assert "the last reply" in pasted.stdout
+
+
+def test_show_in_a_pipe_keeps_a_long_line_whole():
+    long_line = " ".join(f"word{number}" for number in range(1500))
+    path = Builder().chat(long_line, f"```\n{long_line}\n```\n\n{long_line}\nend").save()
+    assert xcsh("show", path).stdout.count(long_line) == 3

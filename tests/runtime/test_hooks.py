@@ -2,9 +2,11 @@ import json
 
 import pytest
 
+from tests.catalog import finding
 from tests.conftest import ROOT
 from tests.runtime.rig import write_hook
 from tests.sessions import Builder
+from tests.sources import claude_store
 
 RECORDER = """
 import json, os
@@ -72,3 +74,13 @@ def test_the_documented_example_works(start, home, project):
     (project / ".stay").unlink()
     assert rig.runtime.new()
     assert (home / "sessions.log").read_text().split()[::2] == ["startup", "new"]
+
+
+@pytest.mark.parametrize("cancels", [True, False])
+def test_resuming_another_agents_session_asks_the_hooks_once(start, cancels):
+    claude_store.write("theirs", "ls", "out", "reply")
+    write_hook("ask.py", f"def session_before_switch(event): print('asked'); return {{'cancel': {cancels}}}")
+    rig = start()
+    (row,) = finding.rows()
+    assert rig.runtime.resume(row.id) is not cancels
+    assert rig.notices.count("asked") == 1 and rig.runtime.handoff is None

@@ -24,7 +24,9 @@ class HandOff:
             raise LockedError
         launches = stores.source_of(row).launches(row, configured)
         if not launches:
-            raise XcshError(f"{row.agent} cannot open {row.path} as it is; xcsh --fork continues it in a copy.")
+            raise XcshError(
+                f"{row.agent} cannot open {row.path} as it is; xcsh --fork continues it in a copy."
+            )
         runnable = [(launch, program) for launch in launches if (program := _which(launch.command[0]))]
         if not runnable:
             raise not_installed(row.agent, launches[0].command[0])

@@ -3,75 +3,93 @@
 argparse would double the time of a completion.
 """
 
+from typing import NamedTuple
+
 from xcsh.config import LEVELS
 from xcsh.errors import UsageError
 from xcsh.runtime.options import Options
 from xcsh.sources import writers
 from xcsh.sources.hooks import HOOKS
 
-# flag: its other spellings, the field that it sets, its value (in brackets if optional), what it does
-FLAGS: dict[str, tuple[tuple[str, ...], str, str, str]] = {
-    "--continue": (("-c",), "continue_last", "", "continue this terminal's last session"),
-    "--resume": (("-r", "--session"), "resume", "[TARGET]", "open that session, or the picker"),
-    "--fork": ((), "fork", "TARGET", "open a copy of that session, in this project"),
-    "--print": (("-p",), "prompt", "PROMPT", "take one turn and print the reply"),
-    "--no-session": ((), "no_session", "", "save nothing"),
-    "--model": ((), "model", "PROVIDER/ID", "use this model"),
-    "--thinking": ((), "thinking", "LEVEL", "use this thinking level"),
-    "--yes": ((), "yes", "", "do not ask before a tool runs, or before a purge"),
-    "--cd": ((), "cd", "", "work in the session's own folder, if that is not this one"),
-    "--recover": ((), "recover", "", "make a session at a path that is missing or has no header"),
-    "--version": ((), "version", "", "print the version"),
-    "--all": ((), "all", "", "every project"),
-    "--repo": ((), "repo", "", "this git repository, with its subfolders and worktrees"),
-    "--limit": ((), "limit", "N", "at most N sessions"),
-    "--json": ((), "json", "", "print JSON"),
-    "--tsv": ((), "tsv", "", "print tab-separated values, the id first"),
-    "--format": ((), "format", "FORMAT", "md, html or jsonl"),
-    "--to": ((), "to", "AGENT", ", ".join(writers.AGENTS)),
-    "--in": ((), "in_agent", "AGENT", "carry on a copy in this agent"),
-    "--output": (("-o",), "output", "FILE", "write to this new file"),
-    "--entry": ((), "entry", "ID", "print the whole branch that holds this entry, and mark it"),
-    "--stat": ((), "stat", "", "list the files, without their diffs"),
-    "--list": ((), "list", "", "list what is in the trash"),
-    "--batch": ((), "batch", "", "also bring back those that were deleted with it"),
-    "--dry-run": ((), "dry_run", "", "list what would go, and delete nothing"),
-    "--session-dir": ((), "session_dir", "DIR", "use this one folder in place of all stores"),
-    "--plain": ((), "plain", "", "line mode, with no escape codes"),
-    "--help": (("-h",), "help", "", "print this help"),
+
+class Flag(NamedTuple):
+    other_spellings: tuple[str, ...]
+    field: str  # of Options
+    value: str  # in brackets if it is optional
+    does: str
+
+
+class Command(NamedTuple):
+    arguments: tuple[str, ...]
+    flags: tuple[str, ...]  # besides those that go with every command
+    does: str
+
+
+FLAGS = {
+    "--continue": Flag(("-c",), "continue_last", "", "continue this terminal's last session"),
+    "--resume": Flag(("-r", "--session"), "resume", "[TARGET]", "open that session, or the picker"),
+    "--fork": Flag((), "fork", "TARGET", "open a copy of that session, in this project"),
+    "--print": Flag(("-p",), "prompt", "PROMPT", "take one turn and print the reply"),
+    "--no-session": Flag((), "no_session", "", "save nothing"),
+    "--model": Flag((), "model", "PROVIDER/ID", "use this model"),
+    "--thinking": Flag((), "thinking", "LEVEL", "use this thinking level"),
+    "--yes": Flag((), "yes", "", "do not ask before a tool runs, or before a purge"),
+    "--cd": Flag((), "cd", "", "work in the session's own folder, if that is not this one"),
+    "--recover": Flag((), "recover", "", "make a session at a path that is missing or has no header"),
+    "--version": Flag((), "version", "", "print the version"),
+    "--all": Flag((), "all", "", "every project"),
+    "--repo": Flag((), "repo", "", "this git repository, with its subfolders and worktrees"),
+    "--limit": Flag((), "limit", "N", "at most N sessions"),
+    "--json": Flag((), "json", "", "print JSON"),
+    "--tsv": Flag((), "tsv", "", "print tab-separated values, the id first"),
+    "--format": Flag((), "format", "FORMAT", "md, html or jsonl"),
+    "--to": Flag((), "to", "AGENT", ", ".join(writers.AGENTS)),
+    "--in": Flag((), "in_agent", "AGENT", "carry on a copy in this agent"),
+    "--output": Flag(("-o",), "output", "FILE", "write to this new file"),
+    "--entry": Flag((), "entry", "ID", "print the whole branch that holds this entry, and mark it"),
+    "--stat": Flag((), "stat", "", "list the files, without their diffs"),
+    "--list": Flag((), "list", "", "list what is in the trash"),
+    "--batch": Flag((), "batch", "", "also bring back those that were deleted with it"),
+    "--dry-run": Flag((), "dry_run", "", "list what would go, and delete nothing"),
+    "--session-dir": Flag((), "session_dir", "DIR", "use this one folder in place of all stores"),
+    "--plain": Flag((), "plain", "", "line mode, with no escape codes"),
+    "--help": Flag(("-h",), "help", "", "print this help"),
 }
 _EVERYWHERE = ("--session-dir", "--plain", "--help")
 _LISTING = ("--all", "--repo", "--limit", "--json", "--tsv")
 _ONE_OF = (("--continue", "--resume", "--fork"), ("--all", "--repo"), ("--json", "--tsv"))
 
-# command: its arguments, its own flags, what it does
-COMMANDS: dict[str, tuple[tuple[str, ...], tuple[str, ...], str]] = {
-    "": ((), tuple(FLAGS)[: tuple(FLAGS).index("--all")], "start a new session, with the welcome list"),
-    "list": ((), _LISTING, "list this project's sessions"),
-    "search": (("QUERY...",), _LISTING, "list the sessions that match, best first"),
-    "show": (("TARGET",), ("--json", "--entry"), "print a session"),
-    "diff": (("TARGET",), ("--stat",), "print the edits that a session made, by file"),
-    "pick": ((), ("--all", "--repo"), "choose a session and print its path"),
-    "open": (
+COMMANDS = {
+    "": Command(
+        (), tuple(FLAGS)[: tuple(FLAGS).index("--all")], "start a new session, with the welcome list"
+    ),
+    "list": Command((), _LISTING, "list this project's sessions"),
+    "search": Command(("QUERY...",), _LISTING, "list the sessions that match, best first"),
+    "show": Command(("TARGET",), ("--json", "--entry"), "print a session"),
+    "diff": Command(("TARGET",), ("--stat",), "print the edits that a session made, by file"),
+    "pick": Command((), ("--all", "--repo"), "choose a session and print its path"),
+    "open": Command(
         ("[TARGET]",),
         ("--continue", "--all", "--repo", "--in"),
         "open a session in the agent that owns it",
     ),
-    "mark": (("TARGET",), (), "make a session this terminal's, for --continue"),
-    "convert": (("TARGET",), ("--to", "--json"), "copy a conversation into another agent's store"),
-    "import": (("FILE",), (), "copy a session file into this project"),
-    "export": (("TARGET",), ("--format", "--output"), "write a session as Markdown, HTML or JSONL"),
-    "rename": (("TARGET", "NAME..."), (), "name a session"),
-    "pin": (("TARGET",), (), "keep a session at the top of the list"),
-    "unpin": (("TARGET",), (), "undo pin"),
-    "rm": (("TARGET...",), ("--dry-run",), "move sessions to the trash; - reads targets from stdin"),
-    "restore": (("[DELETED]",), ("--list", "--batch"), "bring back a deleted session, or all of the last rm"),
-    "purge": ((), ("--yes",), "empty the trash"),
-    "stats": ((), ("--json",), "add up sessions, size, tokens and cost"),
-    "move": (("OLD", "NEW"), (), "relink the sessions of a renamed project"),
-    "init": (("PROGRAM",), (), "print a hook for an agent, or the Emacs package"),
-    "completions": (("SHELL",), (), "print the completion script for bash, zsh or fish"),
-    "man": ((), (), "show the manual"),
+    "mark": Command(("TARGET",), (), "make a session this terminal's, for --continue"),
+    "convert": Command(("TARGET",), ("--to", "--json"), "copy a conversation into another agent's store"),
+    "import": Command(("FILE",), (), "copy a session file into this project"),
+    "export": Command(("TARGET",), ("--format", "--output"), "write a session as Markdown, HTML or JSONL"),
+    "rename": Command(("TARGET", "NAME..."), (), "name a session"),
+    "pin": Command(("TARGET",), (), "keep a session at the top of the list"),
+    "unpin": Command(("TARGET",), (), "undo pin"),
+    "rm": Command(("TARGET...",), ("--dry-run",), "move sessions to the trash; - reads targets from stdin"),
+    "restore": Command(
+        ("[DELETED]",), ("--list", "--batch"), "bring back a deleted session, or all of the last rm"
+    ),
+    "purge": Command((), ("--yes",), "empty the trash"),
+    "stats": Command((), ("--json",), "add up sessions, size, tokens and cost"),
+    "move": Command(("OLD", "NEW"), (), "relink the sessions of a renamed project"),
+    "init": Command(("PROGRAM",), (), "print a hook for an agent, or the Emacs package"),
+    "completions": Command(("SHELL",), (), "print the completion script for bash, zsh or fish"),
+    "man": Command((), (), "show the manual"),
 }
 CHOICES = {
     "LEVEL": LEVELS,
@@ -83,7 +101,7 @@ CHOICES = {
 
 
 def flags_of(command: str) -> tuple[str, ...]:
-    return COMMANDS[command][1] + _EVERYWHERE
+    return COMMANDS[command].flags + _EVERYWHERE
 
 
 def flag_named(spelling: str) -> str:
@@ -137,7 +155,7 @@ def parse(arguments: list[str]) -> Options:
     for flag in given:
         if flag not in flags_of(command):
             raise UsageError(f"{flag} does not go with {f'xcsh {command}'.strip()}; see xcsh --help.")
-    takes = COMMANDS[command][0]
+    takes = COMMANDS[command].arguments
     most = len(words) if takes and takes[-1].endswith("...") else len(takes)
     if not sum(not name.startswith("[") for name in takes) <= len(words) <= most:
         raise UsageError(f"Usage: {usage(command)}")
@@ -146,7 +164,7 @@ def parse(arguments: list[str]) -> Options:
             raise UsageError(f"Give only one of {', '.join(others)} and {last}.")
     if command == "open" and options.continue_last and (words or {"--all", "--repo"} & set(given)):
         raise UsageError("open --continue finds the session itself, in this project; it takes only --in.")
-    values = [(FLAGS[flag][2], getattr(options, FLAGS[flag][1])) for flag in given]
+    values = [(FLAGS[flag].value, getattr(options, FLAGS[flag].field)) for flag in given]
     for name, value in values + list(zip(takes, words, strict=False)):
         _check(name, value)
     return options
@@ -157,7 +175,7 @@ def _join_name(options: Options) -> None:
     words = options.words
     if not words:
         return
-    if COMMANDS[options.command][0] in (("TARGET",), ("[TARGET]",), ("[DELETED]",)):
+    if COMMANDS[options.command].arguments in (("TARGET",), ("[TARGET]",), ("[DELETED]",)):
         words[:] = [" ".join(words)]
     elif options.prompt is None and isinstance(options.resume, str):
         options.resume, words[:] = " ".join([options.resume, *words]), []
@@ -180,12 +198,17 @@ def _with_article(noun: str) -> str:
 
 def usage(command: str) -> str:
     takes, flags, _ = COMMANDS[command]
-    shown = [f"[{flag} {FLAGS[flag][2]}".strip() + "]" for flag in flags] if command else ["[OPTION...]"]
+    shown = map(_in_usage, flags) if command else ["[OPTION...]"]
     return " ".join(filter(None, ["xcsh", command, *takes, *shown]))
 
 
+def _in_usage(flag: str) -> str:
+    with_value = f"{flag} {FLAGS[flag].value}".strip()
+    return with_value if flag == "--to" else f"[{with_value}]"
+
+
 def help_text(command: str) -> str:
-    lines = [f"Usage: {usage(command)}", "", f"{COMMANDS[command][2].capitalize()}."]
+    lines = [f"Usage: {usage(command)}", "", f"{COMMANDS[command].does.capitalize()}."]
     if not command:
         lines[2] = "Find any coding agent's session, and resume it or carry it on in another agent."
         lines += ["", "Commands:"]

@@ -26,7 +26,7 @@ if TYPE_CHECKING:  # the picker alone needs no runtime
     from xcsh.runtime.lifecycle import Runtime
 
 
-def run_pick(options: Options) -> int:
+def run_pick(options: Options, why: str = "") -> int:
     settings, stores = config.load(AGENTS), printing.stores(options)
     if options.command == "pick":
         terminal.borrow_for_input()
@@ -35,7 +35,7 @@ def run_pick(options: Options) -> int:
         choice = (
             picking.by_target(options.words[0])
             if options.words
-            else picking.from_list(printing.scope(options))
+            else picking.from_list(printing.scope(options), why=why)
         )
     if options.command == "pick":
         printing.print_path(choice.row.path)
@@ -75,9 +75,8 @@ def _continue_in_its_agent(options: Options) -> int:
 def _pick_instead(options: Options, refusal: XcshError, notice: str = "") -> int:
     if not os.isatty(0):
         raise refusal
-    printing.warn(notice or str(refusal))
     options.continue_last = False
-    return run_pick(options)
+    return run_pick(options, why=notice or str(refusal))
 
 
 def run_session(options: Options) -> int:

@@ -95,13 +95,12 @@ class Runtime:
         except OpenElsewhereError:
             if not self.host.can_ask:
                 raise
-        self.host.say(ASKING_INSTEAD)
-        return self._resume_plan(None)
+        return self._resume_plan(None, why=ASKING_INSTEAD)
 
-    def _resume_plan(self, target: str | None) -> Plan | None:
+    def _resume_plan(self, target: str | None, why: str = "") -> Plan | None:
         opener, picking = self._opener(), self._picking(self.settings.enter)
         try:
-            choice = picking.from_list() if target is None else picking.by_target(target)
+            choice = picking.from_list(why=why) if target is None else picking.by_target(target)
         except targets.NoSessionThereError as nothing:
             return opener.recovered(nothing)
         row = choice.row
@@ -126,10 +125,12 @@ class Runtime:
             raise XcshError(f"This session is {row.agent}'s, and xcsh does not write to it; {way}.")
         if self.options.no_session:
             return plan
+        if self.started and not self._hooks_allow("session_before_switch", reason="resume", target=row.path):
+            return None
         try:
             self.hand_off(row, why=plan.why)
         except XcshError as error:
-            return _amended(plan, note=describe(error))
+            return _amended(plan, note=describe(error))._replace(hooks_agreed=True)
         return None
 
     def hand_off(self, row: Row, in_agent: str = "", *, why: str = "") -> None:
@@ -185,12 +186,13 @@ class Runtime:
         old = self.live
         previous = old.session.path if old.session.stamp else None
         if fork:
-            allowed = self._emit("session_before_fork", **fork)
+            allowed = self._hooks_allow("session_before_fork", **fork)
         else:
             reason = "new" if plan.reason == "new" else "resume"
-            allowed = self._emit("session_before_switch", reason=reason, target=plan.target)
+            allowed = plan.hooks_agreed or self._hooks_allow(
+                "session_before_switch", reason=reason, target=plan.target
+            )
         if not allowed:
-            self.host.say("Cancelled by a hook; nothing has changed.")
             return False
         prepared = plan.prepare()
         fallback = Prepared(old.writer, old.cwd, read_only=old.read_only)
@@ -206,6 +208,11 @@ class Runtime:
             raise
         fallback.writer.close()
         return True
+
+    def _hooks_allow(self, event: str, **fields: object) -> bool:
+        if not (allowed := self._emit(event, **fields)):
+            self.host.say("Cancelled by a hook; nothing has changed.")
+        return allowed
 
     def _emit(self, event: str, **fields: object) -> bool:
         return self.hooks.emit(event, session=self.live.session.path, **fields)

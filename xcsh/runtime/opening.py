@@ -49,6 +49,7 @@ class Plan(NamedTuple):
     foreign: Row | None = None  # another agent's, which is prepared only if that agent cannot take it
     why: str = ""  # for the user, if it is handed off
     marks_at_once: bool = True  # else it is bookmarked once something is said in it
+    hooks_agreed: bool = False  # they were asked before a hand-off was tried
 
 
 class Opener:

@@ -60,7 +60,9 @@ class Picking:
             raise lookup.ambiguous(self._stores, target, rows)
         return self.from_list(only=rows)
 
-    def from_list(self, scope: Scope | None = None, *, only: list[Row] | None = None) -> Choice:
+    def from_list(
+        self, scope: Scope | None = None, *, only: list[Row] | None = None, why: str = ""
+    ) -> Choice:
         # The cache and the search take 15 ms to load, which a path or a whole id is spared.
         from xcsh.catalog.sessions import Catalog
         from xcsh.runtime.finder import Finder
@@ -77,6 +79,7 @@ class Picking:
                 raise XcshError(
                     "The picker needs a terminal; without one, take an id from xcsh list, as in --resume ID."
                 )
+            finder.notice = why or finder.notice
             rows = RowActions(finder, self._purpose, self._live, self._settings.handoff)
             while (action := self._host.pick(rows)) and (hit := finder.selected):
                 place = Place(hit.entry, hit.words)

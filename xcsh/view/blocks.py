@@ -13,7 +13,7 @@ from xcsh.session.edits import edits_of
 from xcsh.text import clean, count, first_line
 from xcsh.view import diffs
 from xcsh.view.parts import main_argument, parts_of, short_argument, speaker_of
-from xcsh.view.pieces import markdown_pieces, pieces_of
+from xcsh.view.pieces import PartOfALine, markdown_pieces, pieces_of
 
 _OUTPUT_LINES_SHOWN = 6
 _SMALLEST_GROUP = 3
@@ -187,6 +187,16 @@ def _long_output(part: _Part, fold: Key, is_open: bool) -> Iterator[Block]:
         inside = (fold,) if number <= len(earlier) else ()
         if is_open or not inside:
             yield Block(fold._replace(piece=number), "", text, part.spoken.entry, opens=fold, inside=inside)
+
+
+def with_whole_lines(blocks: list[Block]) -> Iterator[Block]:
+    """For printing, where a line that was cut to be quick on a screen would be lost to grep."""
+    run: list[Block] = []
+    for block in blocks:
+        run.append(block)
+        if not isinstance(block.text, PartOfALine):
+            yield run[0]._replace(text="".join([each.text for each in run])) if len(run) > 1 else block
+            run = []
 
 
 def reason_for_failure(output: str) -> str:

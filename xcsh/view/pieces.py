@@ -10,6 +10,10 @@ _PIECE_LINES, _PIECE_SIZE = 30, 2400
 _LARGEST_TABLE = 20_000  # characters
 
 
+class PartOfALine(str):
+    """A piece whose last line goes on in the next piece."""
+
+
 def pieces_of(text: str, *, keep_tables: bool = False) -> Iterator[str]:
     """Cut between lines where there are any, or else between words."""
     text = text.strip("\n").rstrip()
@@ -23,7 +27,7 @@ def pieces_of(text: str, *, keep_tables: bool = False) -> Iterator[str]:
                 piece += _rest_of_table(text, start + len(piece))
             start += len(piece) + 1
         else:  # one long line
-            piece = lines[0][: lines[0].rfind(" ") + 1] or lines[0]
+            piece = PartOfALine(lines[0][: lines[0].rfind(" ") + 1] or lines[0])
             start += len(piece)
         yield piece
 
@@ -64,7 +68,7 @@ def _prose(lines: list[str]) -> Iterator[MarkdownPiece]:
     """The blank lines beside a code block are kept."""
     pieces = list(pieces_of("\n".join(lines), keep_tables=True))
     if pieces and not lines[0].strip():
-        pieces[0] = "\n" + pieces[0]
+        pieces[0] = type(pieces[0])("\n" + pieces[0])
     if lines and not lines[-1].strip():
         pieces[-1:] = [f"{pieces[-1]}\n" if pieces else ""]
     return map(MarkdownPiece, pieces)

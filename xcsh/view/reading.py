@@ -8,7 +8,7 @@ from typing import NamedTuple
 from xcsh.fields import Record
 from xcsh.session.context import Context, is_shown, is_stub, stands_for_clear
 from xcsh.session.tree import Entry, Session
-from xcsh.view.blocks import Block, Key, Spoken, Unit
+from xcsh.view.blocks import Block, Key, Spoken, Unit, with_whole_lines
 from xcsh.view.cells import Line
 from xcsh.view.layout import block_lines
 
@@ -187,7 +187,7 @@ class Reading:
             _, blocks = self._make(
                 number, lambda fold: fold.is_group or fold in opened or self._is_open(fold)
             )
-            for block in blocks:
+            for block in with_whole_lines(blocks):
                 if not block.key.is_group:
                     yield from block_lines(block, columns, marked=bool(marked) and block.entry == marked)
 
