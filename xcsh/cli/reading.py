@@ -66,7 +66,7 @@ def _streamed(facts: Record, messages: Iterable[Record]) -> Iterator[bytes]:
     """One JSON object, without holding all its messages in memory at once."""
     yield encode({**facts, "messages": []}).removesuffix(b"]}\n")
     for index, message in enumerate(messages):
-        yield b"," * bool(index) + encode(message)[:-1]
+        yield (b"," if index else b"") + encode(message)[:-1]
     yield b"]}\n"
 
 

@@ -59,7 +59,8 @@ class Console:
             self._mid_line = not text.endswith("\n")
 
     def end_line(self) -> None:
-        self.write("\n" * self._mid_line)
+        if self._mid_line:
+            self.write("\n")
 
     def print(self, text: str) -> None:
         self.end_line()

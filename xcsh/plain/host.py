@@ -134,7 +134,7 @@ class LineHost(FrontEnd):
     def write_reply(self, text: str, *, first: bool) -> None:
         if first:
             self.console.end_line()
-        self.console.write("agent  " * first + text)
+        self.console.write(f"agent  {text}" if first else text)
 
     def message_added(self, message: Record) -> None:
         if self._own:

@@ -45,7 +45,7 @@ def choose(console: Console, title: str, options: Sequence[str], selected: int) 
         console.print(title)
         for index in shown[top : top + PAGE]:
             console.print(cells.clip(f"{index + 1:3}  {options[index]}", console.columns))
-        more = ", Enter or :back for more" * (len(shown) > PAGE)
+        more = ", Enter or :back for more" if len(shown) > PAGE else ""
         line = console.read(f"Number, words to filter{more}, or q: ")
         if line is None or (line := line.strip()) == "q":
             return None

@@ -1,6 +1,7 @@
 """What a line from the editor does: the one table of slash commands, `!` commands, answers and prompts."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from xcsh.catalog import recent
 from xcsh.config import LEVELS
@@ -29,10 +30,10 @@ def submit(runtime: Runtime, text: str, *, follow_up: bool = False, may_be_comma
     except NothingChosenError:
         pass
     except Exception as error:  # whatever failed, the session goes on
-        other_way = "\nOr /open hands this session to the agent that owns it." * isinstance(
-            error, NoModelError
-        )
-        runtime.host.say(describe(error) + other_way, "error")
+        notice = describe(error)
+        if isinstance(error, NoModelError):
+            notice += "\nOr /open hands this session to the agent that owns it."
+        runtime.host.say(notice, "error")
         return False
     return True
 
@@ -44,7 +45,7 @@ def _run_as_command(runtime: Runtime, text: str) -> bool:
     if text.startswith("/") and name[1:].replace("-", "").isalpha():
         if name not in COMMANDS:
             raise XcshError(f"There is no {name}; /help lists the commands, and a space before it sends it.")
-        COMMANDS[name][0](runtime, "".join(argument))
+        COMMANDS[name].run(runtime, "".join(argument))
     elif text.startswith("!") and line.strip("!"):
         runtime.begin_turn().run_command(
             line.removeprefix("!").removeprefix("!"), hidden=line.startswith("!!")
@@ -156,7 +157,8 @@ def _thinking(runtime: Runtime, level: str) -> None:
         raise XcshError(f"The thinking levels are {', '.join(LEVELS)}.")
     live.set_thinking(level)
     live.save(settings_too=True)
-    runtime.host.say(f"Thinking: {live.thinking}" + f" (the model has no {level})" * (live.thinking != level))
+    lack = "" if live.thinking == level else f" (the model has no {level})"
+    runtime.host.say(f"Thinking: {live.thinking}{lack}")
 
 
 def _plan(runtime: Runtime, _: str) -> None:
@@ -247,7 +249,7 @@ def _open(runtime: Runtime, agent: str) -> None:
 
 
 def _help(runtime: Runtime, _: str) -> None:
-    lines = [f"{f'{name} {argument}':22}{meaning}" for name, (_, argument, meaning) in COMMANDS.items()]
+    lines = [f"{f'{name} {command.takes}':22}{command.does}" for name, command in COMMANDS.items()]
     lines.append(f"{'!COMMAND':22}run a command; with !! the model does not see it")
     runtime.host.say("\n".join(lines), "plain")
 
@@ -256,33 +258,43 @@ def _quit(runtime: Runtime, _: str) -> None:
     runtime.finished = True
 
 
-COMMANDS: dict[str, tuple[Callable[[Runtime, str], object], str, str]] = {
-    "/resume": (_resume, "[TARGET]", "switch to another session"),
-    "/new": (lambda runtime, _: runtime.new(), "", "start a new session"),
-    "/fork": (_fork, "[ENTRY]", "copy the session up to one of your prompts"),
-    "/clone": (lambda runtime, _: runtime.fork(runtime.live.session.leaf, "at"), "", "copy it as it is now"),
-    "/import": (_import, "FILE", "copy a session file into this project, and open it"),
-    "/tree": (_tree, "", "show the branches, and move to one"),
-    "/model": (_model, "[PROVIDER/ID]", "change the model"),
-    "/thinking": (_thinking, "[LEVEL]", "change the thinking level"),
-    "/plan": (_plan, "", "turn plan mode on or off"),
-    "/compact": (_compact, "[FOCUS]", "replace the older turns by a summary"),
-    "/retry": (_retry, "", "ask again after a reply that failed or was stopped"),
-    "/later": (_later, "TEXT", "send a prompt after the turn has ended"),
-    "/name": (_name, "[NAME]", "name the session"),
-    "/session": (_session, "", "show its id, file and size"),
-    "/diff": (_diff, "[--stat]", "show the edits that it made, by file"),
-    "/find": (_browse("/find"), "TEXT", "find text in the session"),
-    "/next": (_browse("/next"), "[WHAT]", "the next match, prompt, code, block or page"),
-    "/prev": (_browse("/prev"), "[WHAT]", "the one before"),
-    "/expand": (_browse("/expand"), "", "show or fold the marked call, or else the last"),
-    "/copy": (_copy, "[this]", "copy the last reply, or what is marked"),
-    "/pager": (_browse("/pager"), "", "open the transcript in $PAGER"),
-    "/edit": (lambda runtime, text: runtime.host.edit_prompt(text), "[TEXT]", "write a prompt in $EDITOR"),
-    "/export": (_export, "[FILE]", "write it as .html, .md or .jsonl"),
-    "/open": (_open, "[AGENT]", "hand it to its own agent, or a copy to another"),
-    "/help": (_help, "", "list the commands"),
-    "/quit": (_quit, "", "leave"),
+class Command(NamedTuple):
+    run: Callable[[Runtime, str], object]
+    takes: str
+    does: str
+
+
+COMMANDS = {
+    "/resume": Command(_resume, "[TARGET]", "switch to another session"),
+    "/new": Command(lambda runtime, _: runtime.new(), "", "start a new session"),
+    "/fork": Command(_fork, "[ENTRY]", "copy the session up to one of your prompts"),
+    "/clone": Command(
+        lambda runtime, _: runtime.fork(runtime.live.session.leaf, "at"), "", "copy it as it is now"
+    ),
+    "/import": Command(_import, "FILE", "copy a session file into this project, and open it"),
+    "/tree": Command(_tree, "", "show the branches, and move to one"),
+    "/model": Command(_model, "[PROVIDER/ID]", "change the model"),
+    "/thinking": Command(_thinking, "[LEVEL]", "change the thinking level"),
+    "/plan": Command(_plan, "", "turn plan mode on or off"),
+    "/compact": Command(_compact, "[FOCUS]", "replace the older turns by a summary"),
+    "/retry": Command(_retry, "", "ask again after a reply that failed or was stopped"),
+    "/later": Command(_later, "TEXT", "send a prompt after the turn has ended"),
+    "/name": Command(_name, "[NAME]", "name the session"),
+    "/session": Command(_session, "", "show its id, file and size"),
+    "/diff": Command(_diff, "[--stat]", "show the edits that it made, by file"),
+    "/find": Command(_browse("/find"), "TEXT", "find text in the session"),
+    "/next": Command(_browse("/next"), "[WHAT]", "the next match, prompt, code, block or page"),
+    "/prev": Command(_browse("/prev"), "[WHAT]", "the one before"),
+    "/expand": Command(_browse("/expand"), "", "show or fold the marked call, or else the last"),
+    "/copy": Command(_copy, "[this]", "copy the last reply, or what is marked"),
+    "/pager": Command(_browse("/pager"), "", "open the transcript in $PAGER"),
+    "/edit": Command(
+        lambda runtime, text: runtime.host.edit_prompt(text), "[TEXT]", "write a prompt in $EDITOR"
+    ),
+    "/export": Command(_export, "[FILE]", "write it as .html, .md or .jsonl"),
+    "/open": Command(_open, "[AGENT]", "hand it to its own agent, or a copy to another"),
+    "/help": Command(_help, "", "list the commands"),
+    "/quit": Command(_quit, "", "leave"),
 }
 
 
@@ -290,11 +302,8 @@ def completions(runtime: Runtime, text: str) -> list[tuple[str, str]]:
     """Whole lines that `text` could become, each with a description."""
     name, space, start = text.partition(" ")
     if not space:
-        return [
-            (n + " " * bool(takes), meaning)
-            for n, (_, takes, meaning) in COMMANDS.items()
-            if n.startswith(name)
-        ]
+        starting = {word: command for word, command in COMMANDS.items() if word.startswith(name)}
+        return [(f"{word} " if command.takes else word, command.does) for word, command in starting.items()]
     if name == "/resume":
         found = recent.completions(runtime.stores, runtime.project, start)
     else:

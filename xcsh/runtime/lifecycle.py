@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import os
 import shlex
-from itertools import islice
 from typing import TYPE_CHECKING
 
 from xcsh import paths
 from xcsh.agent.jobs import Jobs
 from xcsh.agent.models import Model, Registry
-from xcsh.catalog import bookmarks, targets
+from xcsh.catalog import targets
 from xcsh.catalog.continuing import ASKING_INSTEAD, OpenElsewhereError
 from xcsh.catalog.handoff import HandOff
 from xcsh.catalog.scopes import Project
@@ -18,9 +17,10 @@ from xcsh.catalog.stores import Stores
 from xcsh.config import Settings
 from xcsh.errors import XcshError, describe
 from xcsh.fields import text_of
+from xcsh.runtime.bookmarking import bookmark, once_spoken_in
 from xcsh.runtime.carrying import carrying_on
 from xcsh.runtime.hooks import Hooks
-from xcsh.runtime.host import Host, Place
+from xcsh.runtime.host import Host
 from xcsh.runtime.listener import Listener
 from xcsh.runtime.live import LiveSession
 from xcsh.runtime.opening import Opener, Plan, Prepared
@@ -114,7 +114,7 @@ class Runtime:
             return None
         if target is not None and row.path == paths.absolute(target):
             return opener.given_by_path(row)
-        return _amended(opener.chosen(row, target or row.id), place=choice.place)
+        return opener.chosen(row, target or row.id).amended(place=choice.place)
 
     def _unless_handed_off(self, plan: Plan) -> Plan | None:
         """Another agent's session goes to that agent. Where it cannot, it opens here for reading."""
@@ -130,7 +130,7 @@ class Runtime:
         try:
             self.hand_off(row, why=plan.why)
         except XcshError as error:
-            return _amended(plan, note=describe(error))._replace(hooks_agreed=True)
+            return plan.amended(note=describe(error))._replace(hooks_agreed=True)
         return None
 
     def hand_off(self, row: Row, in_agent: str = "", *, why: str = "") -> None:
@@ -232,23 +232,13 @@ class Runtime:
         live.dispose()
 
     def _flush(self, live: LiveSession) -> None:
-        """Turns that their own file will not take go to a new one, wherever that can be written."""
         try:
             live.writer.flush()
         except (OSError, XcshError) as error:
-            import tempfile
+            from xcsh.runtime.rescue import rescue  # it brings tempfile
 
             self.unsaved = True
-            for folder in (self.stores.own.folder_for(live.cwd), paths.user_dir("state", "rescued"), ""):
-                try:
-                    live.writer.save_elsewhere(folder or tempfile.mkdtemp(prefix="xcsh-"))
-                except OSError:
-                    continue
-                self._say(
-                    f"Not saved: {describe(error)}. The whole session is in {live.session.path}", "error"
-                )
-                return
-            raise XcshError(f"The last turns cannot be saved: {describe(error)}") from None
+            self._say(rescue(live.writer, self.stores.own.folder_for(live.cwd), error), "error")
 
     def _build(self, prepared: Prepared) -> LiveSession:
         """The one factory."""
@@ -262,24 +252,13 @@ class Runtime:
         )
         live.approve_all = self.options.yes
         live.told.update(prepared.notes)
-        marked, entries_at_opening = "", len(live.session.entries)
-
-        def bookmark_once_spoken_in() -> None:
-            """And again if it has moved to another file."""
-            nonlocal marked
-            session = live.session
-            if session.stamp and marked != session.path:
-                added = islice(session.entries.values(), entries_at_opening, None)
-                if any(entry.kind == "message" for entry in added):
-                    marked = session.path
-                    self._bookmark(live)
-
-        live.on_saved = bookmark_once_spoken_in
+        if not self.options.no_session:
+            live.on_saved = once_spoken_in(live)
         return live
 
     def _bookmark(self, live: LiveSession) -> None:
         if not self.options.no_session:
-            bookmarks.write(live.cwd, live.session.path, fresh=live.session.stamp is None)
+            bookmark(live)
 
     def _apply(
         self,
@@ -360,13 +339,3 @@ class Runtime:
         if unsent:
             notices.append(f"Not sent: {unsent}")
         return notices
-
-
-def _amended(plan: Plan, *, note: str = "", place: Place | None = None) -> Plan:
-    def prepare() -> Prepared:
-        prepared = plan.prepare()
-        prepared.notes.insert(0, note)
-        prepared.place = place or prepared.place
-        return prepared
-
-    return plan._replace(prepare=prepare)

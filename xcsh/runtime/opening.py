@@ -51,6 +51,15 @@ class Plan(NamedTuple):
     marks_at_once: bool = True  # else it is bookmarked once something is said in it
     hooks_agreed: bool = False  # they were asked before a hand-off was tried
 
+    def amended(self, *, note: str = "", place: Place | None = None) -> "Plan":
+        def prepare() -> Prepared:
+            prepared = self.prepare()
+            prepared.notes.insert(0, note)
+            prepared.place = place or prepared.place
+            return prepared
+
+        return self._replace(prepare=prepare)
+
 
 class Opener:
     def __init__(self, options: Options, stores: Stores, host: Host, cwd: str) -> None:

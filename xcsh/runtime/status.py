@@ -21,16 +21,15 @@ def settings(live: LiveSession, *, with_cost: bool = True) -> str:
     stored = live.context.model
     model = live.model.name if live.model else f"{stored} (not set up)" if stored else "no model"
     mode = {"plan": "plan", "plan_paused": "plan paused"}.get(live.context.mode, "")
-    saving = (
-        "read only"
-        if live.read_only
-        else "not saved"
-        if live.writer.behind or not live.writer.persist
-        else ""
-    )
     cost = _dollars(live.session.cost) if with_cost else ""
-    facts = (model, f"thinking {live.thinking}", mode, saving, _tokens(live), cost)
+    facts = (model, f"thinking {live.thinking}", mode, _saving(live), _tokens(live), cost)
     return one_line(" · ".join(filter(None, facts)))
+
+
+def _saving(live: LiveSession) -> str:
+    if live.read_only:
+        return "read only"
+    return "not saved" if live.writer.behind or not live.writer.persist else ""
 
 
 def _tokens(live: LiveSession) -> str:

@@ -140,7 +140,8 @@ class Picker(View):
 
     def _press_on_row(self, action: str) -> None:
         finder = self._finder
-        if action == "bottom" or not self._is_seen:  # a key typed ahead means the row that would be seen
+        is_ahead = not (self._is_seen and finder.catalog.is_surveyed)
+        if action == "bottom" or is_ahead:  # a key typed ahead means the row that would be seen
             enough = 0 if action == "bottom" else finder.index + self._rows.size[1]  # 0 is all of them
             finder.work(_TYPE_AHEAD_SECONDS, enough=enough)
             self._list()
