@@ -71,12 +71,12 @@ def _offers_for(words: list[str]) -> list[Offer] | str:
 def _offers(before: list[str], current: str) -> list[Offer] | str:
     options = Options()
     flag = grammar.flag_named(before[-1]) if before else ""
-    wanted = grammar.FLAGS[flag][2] if flag else ""
+    wanted = grammar.FLAGS[flag].value if flag else ""
     grammar.read(before[:-1] if wanted else before, options)
-    takes = grammar.COMMANDS[options.command][0]
+    takes = grammar.COMMANDS[options.command].arguments
     if current.startswith("-") and "--" not in before and (not wanted or wanted.startswith("[")):
         flags = grammar.flags_of(options.command)
-        return _starting([Offer(flag, grammar.FLAGS[flag][3]) for flag in flags], current)
+        return _starting([Offer(flag, grammar.FLAGS[flag].does) for flag in flags], current)
     if not wanted and takes and (len(options.words) < len(takes) or takes[-1].endswith("...")):
         wanted = takes[min(len(options.words), len(takes) - 1)]
     wanted = wanted.strip("[].")
