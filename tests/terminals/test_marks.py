@@ -66,9 +66,9 @@ def test_the_marked_are_pinned_and_unpinned_together(tmux, fruit):
 
 
 def test_an_open_session_stops_the_batch_and_a_missing_one_does_not(tmux, fruit):
-    pane = tmux.pane("xcsh -r", size=(300, 30)).shows("4 of 4").press("M-a").shows("4 marked")
+    pane = tmux.pane("xcsh -r").shows("4 of 4").press("M-a").shows("4 marked")
     with writer_of(fruit[1]):
-        pane.press("DC").shows("[y/N]").type("y").shows("is open in another xcsh", "4 marked")
+        pane.press("DC").shows("[y/N]").type("y").shows('"banana" is open in another xcsh', "4 marked")
     assert all(left(fruit))
     fruit[1].unlink()
     pane.press("DC").shows("[y/N]").type("y").shows("Moved 3", "0 of 0")

@@ -14,13 +14,14 @@ from itertools import groupby
 from typing import NamedTuple
 
 from xcsh import files, paths, trees
+from xcsh.catalog import claims
 from xcsh.catalog.stores import Stores
 from xcsh.errors import XcshError, describe
 from xcsh.session import artifacts, locks, moving, processes, strays
 from xcsh.sources.pi import PiSource, layout
 from xcsh.sources.source import WHOLE_FILE
 from xcsh.sources.summary import Row
-from xcsh.text import count
+from xcsh.text import count, first_line
 
 _TRASHED = "session.jsonl"
 _FOLDER_NAME = r"[0-9]{19}(-[0-9]+)?"
@@ -50,7 +51,8 @@ class Deletion:
         self.trashed: list[str] = []  # where the first so many of `rows` are now
         if not self.rows and len(rows) == 1:
             stores.require_writable(rows[0], "delete")
-        locks.refuse_if_any_open([row.path for row in self.rows])
+        _refuse_if_one_is_known_to_be_open(self.rows)
+        locks.refuse_if_open(*(row.path for row in self.rows))
         _refuse_if_an_agent_has_one(self.rows)
 
     @property
@@ -89,6 +91,17 @@ class Deletion:
             finally:
                 if os.path.exists(trashed):
                     self.trashed.append(trashed)
+
+
+def _refuse_if_one_is_known_to_be_open(rows: list[Row]) -> None:
+    """Go by locks, hand-offs and hooks, which also know a session that has not been written to since."""
+    claimed = claims.claimed()
+    for row in rows:
+        is_held = locks.is_held(row.path)
+        if is_held or row.path in claimed or row.id in claimed:
+            where = "another xcsh" if is_held else row.agent
+            # Its path would push the reason off the picker's one line.
+            raise XcshError(f'"{first_line(row.name, 30)}" is open in {where}; close it there first.')
 
 
 def _refuse_if_an_agent_has_one(rows: list[Row]) -> None:
