@@ -9,6 +9,8 @@ from xcsh.sources.source import Launch
 from xcsh.sources.summary import Row
 from xcsh.text import clean, iso_time
 
+TSV_COLUMNS = 7  # a search adds more
+
 
 def as_json(row: Row, stores: Stores, configured: dict[str, list[str]], *, is_pinned: bool) -> Record:
     """`configured` has the user's hand-off commands, by agent."""
@@ -52,4 +54,8 @@ def command_of(launch: Launch, row: Row) -> list[str]:
 def as_tsv(row: Row, *more: str) -> str:
     """Scripts count on the order of the columns, so a new one goes at the end."""
     columns = (row.id, iso_time(row.modified), row.agent, str(row.messages), row.name, row.cwd, row.path)
-    return "\t".join(clean(text).replace("\t", " ").replace("\n", " ") for text in (*columns, *more))
+    return "\t".join(map(as_column, (*columns, *more)))
+
+
+def as_column(text: str) -> str:
+    return clean(text).replace("\t", " ").replace("\n", " ")

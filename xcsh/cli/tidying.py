@@ -9,6 +9,7 @@ from xcsh.catalog.many_targets import ManyTargets
 from xcsh.catalog.sessions import Catalog
 from xcsh.catalog.stores import Stores
 from xcsh.cli import printing
+from xcsh.cli.rows import TSV_COLUMNS, as_column
 from xcsh.cli.target import one_of, session_meant
 from xcsh.errors import UsageError, XcshError
 from xcsh.runtime.options import Options
@@ -43,16 +44,23 @@ def _sessions_meant(options: Options, stores: Stores) -> list[Row]:
     lines = [[word] for word in words]
     if _STDIN in options.words:
         text = sys.stdin.buffer.read().decode("utf-8-sig", "surrogateescape")
-        lines += [line.removesuffix("\r").split("\t") for line in text.split("\n") if line.strip()]
+        lines += [line.strip(" \r").split("\t") for line in text.split("\n") if line.strip()]
     if not lines:
         raise XcshError("Nothing was deleted: the input names no session.")
     many, meant = ManyTargets(stores, printing.here()), {}
-    for target, *columns in lines:
-        rows = many.resolve(target)
-        by_its_path = [row for row in rows if row.path in columns]  # a row of --tsv tells copies apart
-        row = one_of(by_its_path or rows, options, stores, target)
+    for columns in lines:
+        target = columns[0]
+        row = one_of(_listed_among(many.resolve(target), columns), options, stores, target)
         meant[row.path] = row
     return list(meant.values())
+
+
+def _listed_among(rows: list[Row], columns: list[str]) -> list[Row]:
+    """A row of --tsv means the file that it names, and never another copy with the same id."""
+    by_its_path = [row for row in rows if as_column(row.path) in columns]
+    if not by_its_path and len(columns) >= TSV_COLUMNS:
+        raise XcshError(f'Session "{columns[0]}" is no longer where its row says; list it again.')
+    return by_its_path or rows
 
 
 def _report(deletion: trash.Deletion) -> None:
