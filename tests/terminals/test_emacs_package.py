@@ -162,6 +162,12 @@ def test_search_unfolds_a_hit_in_a_tools_output(emacs):
     assert emacs('(xcsh-search "in:tools segfault") (rest-of-line)') == "segfault here"
 
 
+def test_search_tells_the_words_from_a_command_before_them(emacs):
+    Builder().user("a flaky test").reply(call("c", command="make check")).result("c", "ok").save()
+    for query in ("ran:make flaky", 'ran:\\"make check\\" flaky'):
+        assert emacs(f'(xcsh-search "{query}") (rest-of-line)') == "flaky test"
+
+
 def test_a_transcript_stays_text_and_a_query_is_no_flag(emacs, project):
     text = f'{HOSTILE} --all \x1b[31m\x00\nLocal Variables:\neval: (make-directory "owned")\nEnd:'
     Builder(title=HOSTILE + "\udc80").chat(text, "b").save()

@@ -52,7 +52,7 @@ class Query:
                 self._add_word(token)
                 continue
             try:
-                FILTERS[key].add(self, value := value.replace('"', ""))
+                FILTERS[key].add(self, value := _unquoted(value))
             except UsageError:
                 if not (typing and _could_become_valid(key, value)):
                     raise
@@ -72,11 +72,17 @@ class Query:
             self.words.append(Word(text, quoted))
 
 
+def _unquoted(value: str) -> str:
+    """Within quotes, two quotes stand for one."""
+    return re.sub(r'"((?:[^"]|"")*)"?', lambda quoted: quoted[1].replace('""', '"'), value)
+
+
 def _with_quotes_back(argument: str) -> str:
     """A shell takes them off ran:"git push"."""
-    if not argument.startswith("ran:") or '"' in argument:
+    if not argument.startswith("ran:") or argument.startswith('ran:"'):
         return argument
     command, *filters = re.split(rf"\s(?=(?:{'|'.join(FILTERS)}):)", argument.removeprefix("ran:"))
+    command = command.replace('"', '""')
     return " ".join([f'ran:"{command}"', *filters])
 
 

@@ -147,7 +147,7 @@ With a prefix argument, ALL, choose among the sessions of all projects."
   "Choose a session that matches QUERY, and show its transcript at the hit.
 With a prefix argument, ALL, search the sessions of all projects."
   (interactive "sSearch sessions: \nP")
-  (let* ((session (xcsh--choose all "search" query))
+  (let* ((session (apply #'xcsh--choose all "search" (split-string query))) ; whole, it would all go to a ran:
          (entry (alist-get 'entry session)))
     (apply #'xcsh--display session #'special-mode "show" (and entry (list (concat "--entry=" entry))))
     (visual-line-mode)
