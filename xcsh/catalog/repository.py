@@ -95,6 +95,6 @@ def _followed(pointer: str, prefix: str = "") -> str:
         line = os.fsdecode(files.read_bytes(pointer, _LONGEST_POINTER)).rstrip("\r\n")
     except OSError:
         return ""
-    if not line.startswith(prefix) or line == prefix:
+    if not line.startswith(prefix) or line == prefix or "\0" in line:
         return ""
     return paths.resolved(os.path.join(os.path.dirname(pointer), line.removeprefix(prefix)))
