@@ -24,7 +24,7 @@ from xcsh.session.context import Context
 from xcsh.session.load import load
 from xcsh.session.records import encode
 from xcsh.sources.pi import PiSource
-from xcsh.sources.summary import summarise
+from xcsh.sources.tally import summarise
 from xcsh.text import iso_time
 from xcsh.view.layout import message_lines
 
@@ -60,7 +60,7 @@ def through_source(source, path, data):
         whole = summarise(path, source.entries(path))
     except XcshError:
         return
-    skimmed = summarise(path, source.skim(path))
+    skimmed = source.summary(path)
     assert (skimmed.row, skimmed.said) == (whole.row, whole.said)
     for row in (head, whole.row):
         _strict([row.name, row.first, iso_time(row.created), iso_time(row.modified)])
@@ -82,7 +82,7 @@ def prefix(data):
     path = _saved(data)
     with suppress(XcshError):
         source = PiSource()
-        for row in (source.head(path, 1 << 20), summarise(path, source.skim(path)).row):
+        for row in (source.head(path, 1 << 20), source.summary(path).row):
             _strict([row.name, row.first, iso_time(row.created), iso_time(row.modified)])
 
 

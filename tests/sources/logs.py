@@ -5,7 +5,7 @@ import json
 from tests.sessions import said
 from xcsh.catalog.stores import Stores
 from xcsh.session.context import Context
-from xcsh.sources.summary import summarise
+from xcsh.sources.tally import summarise
 
 
 class Log:

@@ -11,7 +11,7 @@ from tests.sources.claude_store import ID, Chat, text, use
 from xcsh.catalog.stores import Stores
 from xcsh.sources.claude import ClaudeSource
 from xcsh.sources.source import WHOLE_FILE
-from xcsh.sources.summary import summarise
+from xcsh.sources.tally import summarise
 
 
 def chat(**given):
@@ -128,7 +128,7 @@ def test_a_skim_leaves_out_long_output_and_agrees_with_a_whole_reading():
     session.result("c2", "other " * 1000).records[-1]["message"]["content"].append(text("and then"))
     path = session.reply(use("c3")).result("c3", "needle " * 1000, toolUseResult="needle").save()
     assert "needle" not in str(list(ClaudeSource().skim(path)))
-    assert summarise(path, ClaudeSource().skim(path)) == summarise(path, ClaudeSource().entries(path))
+    assert ClaudeSource().summary(path) == summarise(path, ClaudeSource().entries(path))
 
 
 def test_bulk_is_neither_kept_nor_a_hit():

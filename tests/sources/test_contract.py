@@ -22,7 +22,7 @@ from tests.sources import (
 from xcsh.catalog.stores import Stores
 from xcsh.session.context import Context
 from xcsh.sources.registry import AGENTS
-from xcsh.sources.summary import summarise
+from xcsh.sources.tally import summarise
 
 
 def pi_family(agent):
@@ -93,7 +93,7 @@ def test_the_head_agrees_with_a_whole_reading(store, project):
 def test_the_quick_ways_agree_with_the_plain_one(store, project):
     found = only_session()
     source, path = found.source, found.path
-    assert summarise(path, source.skim(path)) == summarise(path, source.entries(path))
+    assert source.summary(path) == summarise(path, source.entries(path))
     holding = [entry for entry in source.entries(path) if "outbox" in str(entry)]
     assert holding and all(entry in list(source.entries_holding(path, ["outbox"])) for entry in holding)
     assert not source.lies_outside(path, {str(project)})

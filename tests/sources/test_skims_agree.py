@@ -14,7 +14,7 @@ from tests.sources import claude_store, codex_store
 from xcsh.session import records
 from xcsh.sources import jsonl
 from xcsh.sources.registry import new_source
-from xcsh.sources.summary import summarise
+from xcsh.sources.tally import summarise
 
 AGENTS = ("claude", "codex")
 OUTPUTS = ("ok", "", "a list,", 'say "hi",\\', '"is_error":false}]},"uuid":"x"', "é中\u2028\n")
@@ -93,7 +93,7 @@ def damaged(line, rng):
 
 
 def skimmed(agent, path):
-    return summarise(str(path), new_source(agent).skim(str(path)))
+    return new_source(agent).summary(str(path))
 
 
 def whole(agent, path):

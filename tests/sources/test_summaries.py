@@ -14,7 +14,7 @@ from tests.sources import copilot_store, crush_store, gemini_store, opencode_sto
 from tests.sources.parts_store import answers, asks
 from xcsh.catalog.stores import Stores
 from xcsh.sources.opencode import OpencodeSource, rows
-from xcsh.sources.summary import summarise
+from xcsh.sources.tally import summarise
 
 OUTPUTS = ("ok", "", 'say "hi",\\', ',"output":"', '"}}', "é中\u2028\n")
 
@@ -133,7 +133,7 @@ def test_a_skim_agrees_on_edits_commands_tokens_and_cost(write, counts_tokens, c
         steps = random_steps(rng)
         path, stores = str(write(steps, rng)), Stores()
         source = stores.source_of(stores.row_at(path))
-        summary = summarise(path, source.skim(path))
+        summary = source.summary(path)
         assert summary == summarise(path, source.entries(path))
         made = [step for step in steps if step.is_edit and not step.failed]
         assert summary.edited == sorted(str(Path.cwd() / step.name) for step in made)
@@ -148,5 +148,5 @@ def test_a_skim_of_opencode_does_not_parse_the_output_of_a_command(monkeypatch):
     opencode_store.execute(opencode_store.folder() / "opencode.db", "UPDATE part SET data = json(data)")
     seen, parsed = [], rows.parsed
     monkeypatch.setattr(rows, "parsed", lambda data, told: seen.append(data) or parsed(data, told))
-    assert summarise(path, OpencodeSource().skim(path)).commands == ["ls"]
+    assert OpencodeSource().summary(path).commands == ["ls"]
     assert seen and "bulky" not in str(seen)

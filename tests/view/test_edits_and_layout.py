@@ -21,7 +21,7 @@ from xcsh.session.edited_files import paths_of
 from xcsh.session.edits import edits_of
 from xcsh.session.load import load
 from xcsh.sources.pi import PiSource
-from xcsh.sources.summary import Row, Said, summarise
+from xcsh.sources.summary import Row, Said
 from xcsh.view import cells, diffs, listing, markdown
 from xcsh.view.approval import approval_lines
 from xcsh.view.preview import preview_lines
@@ -184,7 +184,7 @@ def test_a_row_has_the_last_model_used_or_chosen():
     session = Builder().user("a").reply(call("c"), model="p/used").result("c", "out")
     for model in ("used", "chosen"):
         path = str(session.save())
-        assert summarise(path, PiSource().skim(path)).row.model == model
+        assert PiSource().summary(path).row.model == model
         session.reply("b").add("model_change", provider="p", modelId="chosen")
 
 

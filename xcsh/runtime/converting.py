@@ -19,7 +19,7 @@ from xcsh.session.context import Context
 from xcsh.session.tree import Session
 from xcsh.sources import writers
 from xcsh.sources.source import summary_of
-from xcsh.sources.summary import Row, summarise
+from xcsh.sources.summary import Row
 from xcsh.sources.writers.conversation import Call, Conversation, Turn
 from xcsh.text import count
 
@@ -112,7 +112,7 @@ def _whole_row(stores: Stores, row: Row) -> Row:
     """Only a store knows a session's size, and this one may lie outside any."""
     source = stores.source_of(row)
     in_store = next((found for found in source.find(id_start=row.id) if found.path == row.path), None)
-    summary = summary_of(in_store) if in_store else summarise(row.path, source.skim(row.path))
+    summary = summary_of(in_store) if in_store else source.summary(row.path)
     return stores.with_given_name(summary.row)
 
 

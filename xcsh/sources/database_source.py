@@ -12,7 +12,8 @@ from xcsh.fields import Record, string
 from xcsh.session import prompts, records
 from xcsh.sources.databases import Address, Query, has_tables, reading, table_names
 from xcsh.sources.source import Found, Source
-from xcsh.sources.summary import Row, head_row
+from xcsh.sources.summary import Row
+from xcsh.sources.tally import head_row
 
 if TYPE_CHECKING:  # only a session that is read needs it loaded
     from xcsh.sources.transcript import Transcript

@@ -11,7 +11,7 @@ from xcsh.fields import Record, mapping
 from xcsh.session.load import from_entries
 from xcsh.session.owner import Owner
 from xcsh.session.tree import Session
-from xcsh.sources.summary import Row, Summary, awaits_a_reply, summarise
+from xcsh.sources.summary import Row, Summary, awaits_a_reply
 
 WHOLE_FILE = 1 << 62
 _READ_AT_A_GLANCE = 1 << 18
@@ -65,7 +65,7 @@ class Source(Protocol):
 
         A name that the agent appends need only be looked for in the last `name_within` bytes.
         """
-        return summarise(path, self.skim(path)).row
+        return self.summary(path).row
 
     def ends_unfinished(self, found: "Found") -> bool:
         """What `Row.unfinished` would say, at a glance. Unless a source does better, a long one gets no."""
@@ -74,6 +74,11 @@ class Source(Protocol):
     def lies_outside(self, path: str, folders: Container[str]) -> bool:
         """True only if a glance shows that the session belongs to none of these folders."""
         return False
+
+    def summary(self, path: str) -> Summary:
+        from xcsh.sources.tally import summarise  # a warm list reads no session
+
+        return summarise(path, self.skim(path))
 
     def skim(self, path: str) -> Iterator[Record]:
         """As `entries`, but it may leave out whatever makes no difference to `summarise`."""
@@ -102,7 +107,7 @@ class Found(NamedTuple):
 
 
 def summary_of(found: Found) -> Summary:
-    summary = summarise(found.path, found.source.skim(found.path))
+    summary = found.source.summary(found.path)
     return summary._replace(row=summary.row._replace(size=found.size))
 
 

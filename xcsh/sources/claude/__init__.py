@@ -10,7 +10,8 @@ from xcsh.fields import Record
 from xcsh.sources import homes, jsonl
 from xcsh.sources.claude import store
 from xcsh.sources.source import Found, Launch, files_in, found_file, unfinished_by_its_end
-from xcsh.sources.summary import Row, head_row
+from xcsh.sources.summary import Row
+from xcsh.sources.tally import head_row
 
 if TYPE_CHECKING:
     from xcsh.sources.claude.reader import Reader

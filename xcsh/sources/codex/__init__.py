@@ -13,7 +13,8 @@ from xcsh.session import records
 from xcsh.sources import homes, jsonl
 from xcsh.sources.codex.store import Rollout, Store, meta_in, store_of
 from xcsh.sources.source import Found, Launch, Source, found_file, regular_status, unfinished_by_its_end
-from xcsh.sources.summary import Row, head_row
+from xcsh.sources.summary import Row
+from xcsh.sources.tally import head_row
 
 if TYPE_CHECKING:
     from xcsh.sources.codex.rollouts import Thread

@@ -9,7 +9,8 @@ from xcsh.session.records import LINE_LIMIT
 from xcsh.sources import homes, jsonl
 from xcsh.sources.copilot import workspace
 from xcsh.sources.source import Found, found_file, regular_status
-from xcsh.sources.summary import Row, head_row
+from xcsh.sources.summary import Row
+from xcsh.sources.tally import head_row
 
 _BULK = tuple(
     b'{"type":"' + kind

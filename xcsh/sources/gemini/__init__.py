@@ -11,7 +11,8 @@ from xcsh.session import records
 from xcsh.sources import jsonl
 from xcsh.sources.gemini.store import Store
 from xcsh.sources.source import Found, Launch, found_file
-from xcsh.sources.summary import Row, head_row
+from xcsh.sources.summary import Row
+from xcsh.sources.tally import head_row
 
 _HEADER_WITHIN = 1 << 12
 

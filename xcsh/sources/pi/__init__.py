@@ -14,7 +14,7 @@ from xcsh.session.tree import Session, version_of
 from xcsh.sources import jsonl
 from xcsh.sources.pi import layout, resume, scan
 from xcsh.sources.source import Found, Launch, Source, files_in, found_file, unfinished_by_its_end
-from xcsh.sources.summary import UNCOUNTED, Row, row_from_header
+from xcsh.sources.summary import UNCOUNTED, Row, Summary, row_from_header
 
 _TIME_AND_ID = r"\d{4}-\d\d-\d\dT[-\d]{12}Z_(.+)"
 
@@ -75,10 +75,15 @@ class PiSource(Source):
     def entries(self, path: str) -> Iterator[Record]:
         return self._read(path, lambda lines, version: load.EntryReader(version).entries(lines))
 
-    def skim(self, path: str) -> Iterator[Record]:
+    def summary(self, path: str) -> Summary:
         from xcsh.sources.pi.skim import skim  # only a changed file is read
 
-        return self._read(path, skim)
+        with records.opened(path) as file:
+            header, slot = records.read_header(file, path)
+            tally = skim(
+                self._completed(header, slot, path), records.lines(file, path), _unwanted(header, slot)
+            )
+        return tally.summary(path)
 
     def entries_holding(self, path: str, words: list[str]) -> Iterator[Record]:
         if not jsonl.may_hold([path], words):
@@ -91,10 +96,9 @@ class PiSource(Source):
         with records.opened(path) as file:
             header, slot = records.read_header(file, path)
             yield self._completed(header, slot, path)
+            unwanted = _unwanted(header, slot)
             entries = read(records.lines(file, path), version_of(header))
-            if naming.fixed_title(header, slot) is not None:
-                entries = (entry for entry in entries if entry.get("type") != "session_info")
-            yield from entries
+            yield from (entry for entry in entries if entry.get("type") not in unwanted)
 
     def _completed(self, header: Record, slot: Record | None, path: str) -> Record:
         return {
@@ -142,6 +146,11 @@ class PiSource(Source):
 
     def launches(self, row: Row, configured: dict[str, list[str]]) -> list[Launch]:
         return resume.launches(row, configured) if self.can_write(row.path) else []
+
+
+def _unwanted(header: Record, slot: Record | None) -> tuple[str, ...]:
+    """The types of entry that do not count in this file."""
+    return () if naming.fixed_title(header, slot) is None else ("session_info",)
 
 
 def _id_may_start(file_name: str, start: str) -> bool:

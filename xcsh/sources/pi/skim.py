@@ -5,61 +5,55 @@ from collections.abc import Iterator
 
 from xcsh.fields import Record
 from xcsh.session import edited_files, load, records
+from xcsh.session.tree import version_of
 from xcsh.sources import traces
+from xcsh.sources.tally import Tally
 
 _USUAL_END_OF_A_REPLY = re.compile(
     rb'"model":"(?P<model>[\w./:@ -]*+)","usage":\{[^{}]*"totalTokens":(?P<tokens>[1-9]\d{0,12}),'
     rb'"cost":\{[^{}]*"total":(?P<cost>\d{1,9}(?:\.\d+)?(?:e-\d+)?)[,}][^\]]*+$'
 )
+_USUAL_END_OF_A_SUCCESS = re.compile(rb'"isError":false(?:,"\w+":\d+)*\}\}$')
+_UNPARSED: Record = {}
 _EDITING_TOOLS = {tool.encode() for tool in edited_files.TOOLS}
 
 
-def skim(lines: Iterator[bytes], version: int) -> Iterator[Record]:
-    """The entries, with next to nothing of a tool result, and a reply's content, model and totals."""
-    reader = load.EntryReader(version)
-    held = None  # a line of the usual shape waits for the next message, since the last must be whole
+def skim(header: Record, lines: Iterator[bytes], unwanted: tuple[str, ...]) -> Tally:
+    """Tally the lines after the header. Those that are not of the usual shape are parsed."""
+    version = version_of(header)
+    reader, tally = load.EntryReader(version), Tally(header)
+    unparsed_last = b""
     for line in lines:
-        if version > 1 and (shape := records.peek(line)):
-            if held:
-                yield _in_brief(held)
-            held = shape
+        shape = records.peek(line) if version > 1 else None
+        if shape and _add_unparsed(tally, shape):
             reader.position += 1
+            unparsed_last, tally.last_message = line, _UNPARSED
             continue
         for entry in reader.entries_in(line):
-            if held and entry.get("type") == "message":
-                yield _in_brief(held)
-                held = None
-            elif held and entry.get("type") == "model_change":  # which must not overtake a reply
-                yield records.parse(held.string) or _in_brief(held)
-                held = None
-            yield entry
-    if held:
-        yield records.parse(held.string) or _in_brief(held)
+            if entry.get("type") not in unwanted:
+                tally.add(entry)
+    if tally.last_message is _UNPARSED:
+        tally.last_message = records.parse(unparsed_last) or {}
+    return tally
 
 
-def _in_brief(shape: re.Match[bytes]) -> Record:
-    entry: Record = {"type": "message", "id": shape["id"].decode()}
-    if shape["tool"] and shape["tool"] not in _EDITING_TOOLS:
-        return entry
-    if message := _success(shape) if shape["tool"] else _reply(shape):
-        entry["message"] = message
-        return entry
-    return records.parse(shape.string) or entry
-
-
-def _success(shape: re.Match[bytes]) -> Record | None:
-    if shape.string.find(b'"isError":false,"timestamp":', -50) < 0:
-        return None
-    return {"role": "toolResult", "toolCallId": shape["call"].decode()}
-
-
-def _reply(shape: re.Match[bytes]) -> Record | None:
-    line = shape.string
-    if not (end := _USUAL_END_OF_A_REPLY.match(line, max(line.rfind(b'"model":"'), 0))):
-        return None
-    used = {"totalTokens": int(end["tokens"]), "cost": {"total": float(end["cost"])}}
-    content = records.content_after(shape)
-    return {"role": "assistant", "model": end["model"].decode(), "content": content, "usage": used}
+def _add_unparsed(tally: Tally, shape: re.Match[bytes]) -> bool:
+    """Add a reply or a result, unless it has to be parsed after all."""
+    line, entry_id, tool = shape.string, shape["id"].decode(), shape["tool"]
+    if entry_id in tally.message_ids:
+        return False
+    if not tool:
+        if not (end := _USUAL_END_OF_A_REPLY.match(line, line.rfind(b'"model":"'))):
+            return False
+        model, tokens, cost = end.groups()
+        tally.add_reply(entry_id, records.content_after(shape), model.decode(), int(tokens), float(cost))
+        tally.is_priced = True
+    elif tool in _EDITING_TOOLS:  # of any other result, nothing matters
+        if not _USUAL_END_OF_A_SUCCESS.search(line, len(line) - 100):
+            return False
+        tally.deeds.add_result(shape["call"].decode(), {})
+    tally.message_ids.add(entry_id)
+    return True
 
 
 def entries_holding(lines: Iterator[bytes], version: int, words: list[str]) -> Iterator[Record]:

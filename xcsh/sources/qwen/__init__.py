@@ -11,7 +11,8 @@ from xcsh.fields import Record, mapping
 from xcsh.session.records import LINE_LIMIT
 from xcsh.sources import homes, jsonl
 from xcsh.sources.source import Found, files_in, found_file
-from xcsh.sources.summary import Row, head_row
+from xcsh.sources.summary import Row
+from xcsh.sources.tally import head_row
 
 _LINKS = rb'\{"uuid":"([\w-]+)","parentUuid":"([\w-]+)","sessionId":"[\w-]+","timestamp":"[^"]*",'
 _BULK = (
