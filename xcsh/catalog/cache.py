@@ -185,7 +185,7 @@ def _columns(reading: Reading) -> dict[str, object]:
     row = reading.row
     return {
         "path": as_blob(row.path),
-        "stamp": as_text(reading.stamp),
+        "stamp": reading.stamp,
         "id": fold(as_text(row.id)),
         "agent": row.agent,
         "cwd": as_blob(row.cwd),

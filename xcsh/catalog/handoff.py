@@ -5,8 +5,9 @@ import signal
 import sys
 from typing import NoReturn
 
-from xcsh import files, paths, terminal
+from xcsh import paths, terminal
 from xcsh.catalog import bookmarks, claims
+from xcsh.catalog.installed import not_installed, which
 from xcsh.catalog.stores import Stores
 from xcsh.errors import LockedError, XcshError
 from xcsh.session import locks, strays
@@ -27,7 +28,7 @@ class HandOff:
             raise XcshError(
                 f"{row.agent} cannot open {row.path} as it is; xcsh --fork continues it in a copy."
             )
-        runnable = [(launch, program) for launch in launches if (program := _which(launch.command[0]))]
+        runnable = [(launch, program) for launch in launches if (program := which(launch.command[0]))]
         if not runnable:
             raise not_installed(row.agent, launches[0].command[0])
         launch, self.program = runnable[0]
@@ -59,30 +60,3 @@ class HandOff:
         if self.is_guess:
             ours[bookmarks.GUESS_VARIABLE] = self.row.id
         os.execve(self.program, self.arguments, os.environ | self.environment | ours)
-
-
-def program_for(stores: Stores, agent: str, configured: dict[str, list[str]]) -> str:
-    """The name of the program that would be given this agent's sessions, or "" if none is installed."""
-    commands = stores.source_for(agent).commands(agent, configured)
-    return next((os.path.basename(command[0]) for command in commands if _which(command[0])), "")
-
-
-def not_installed(agent: str, name: str) -> XcshError:
-    missing = f"no {name} other than this one" if name == "xcsh" else f"no {name}"
-    return XcshError(
-        f"Cannot hand off: {missing} is on PATH; install it, or set handoff.{agent} in config.toml."
-    )
-
-
-def _which(name: str) -> str:
-    """The first program of this name that is not this one. A relative PATH entry is not trusted."""
-    name = os.path.expanduser(name)
-    folders = (
-        [paths.cwd()] if "/" in name else [folder for folder in os.get_exec_path() if folder.startswith("/")]
-    )
-    for path in (os.path.join(folder, name) for folder in folders):
-        if os.path.isfile(path) and os.access(path, os.X_OK):
-            start = files.read_bytes(path, 2048) if os.access(path, os.R_OK) else b""
-            if b"xcsh.cli.main" not in start:
-                return path
-    return ""

@@ -8,7 +8,7 @@ import json
 from typing import NamedTuple
 
 from xcsh.catalog import words
-from xcsh.catalog.database import Database, as_text, from_blob
+from xcsh.catalog.database import Database, as_text
 from xcsh.text import fold
 
 NO_SHARD = 0  # of a session whose text has not been read
@@ -29,7 +29,7 @@ class Index:
 
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._word_lists: dict[int, str] = {}
+        self._word_lists: dict[int, bytes] = {}
 
     def matching(self, shard: int, expression: str) -> list[int]:
         """The numbers of the messages that match an FTS5 expression, ascending."""
@@ -39,13 +39,13 @@ class Index:
         numbers: list[int] = json.loads(f"[{self._database.value(sql, expression) or ''}]")
         return numbers
 
-    def word_list(self, shard: int) -> str:
-        """The shard's words, each between two newlines."""
+    def word_list(self, shard: int) -> bytes:
+        """The shard's words, each between two newlines. Decoding them would take longer than a search."""
         if shard == NO_SHARD:
-            return ""
+            return b""
         if shard not in self._word_lists:
             stored = self._database.long_values("words", "lines", f"shard = {shard}")
-            self._word_lists[shard] = from_blob(b"".join(stored)) or self._words_in("main", f"text_{shard}")
+            self._word_lists[shard] = b"".join(stored) or self._words_in("main", f"text_{shard}").encode()
         return self._word_lists[shard]
 
     def forget_word_lists(self) -> None:

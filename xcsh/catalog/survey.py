@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from xcsh.catalog.cache import Cache
-from xcsh.catalog.database import as_blob, as_text, from_blob, number_list, placeholders
+from xcsh.catalog.database import as_blob, from_blob, number_list, placeholders
 from xcsh.catalog.scopes import Scope
 from xcsh.catalog.stores import Stores
 from xcsh.sources.source import Found, file_stamp, found_again, regular_status
@@ -45,7 +45,7 @@ class Survey:
         sql = "SELECT CAST(group_concat(stamp || ? || path, char(0)) AS BLOB) FROM sessions"
         joined = self._database.value(sql, _BETWEEN)
         cached = set(from_blob(joined).split("\0")) if joined else set()
-        now = {f"{as_text(session.stamp)}{_BETWEEN}{path}": path for path, session in self._found.items()}
+        now = {f"{session.stamp}{_BETWEEN}{path}": path for path, session in self._found.items()}
         self._changed = [path for key, path in now.items() if key not in cached]
         outdated = (key.partition(_BETWEEN) for key in cached.difference(now))
         self._outdated = {path: stamp for stamp, _, path in outdated}

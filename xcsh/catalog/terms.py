@@ -39,7 +39,7 @@ class Term:
         """An FTS5 phrase, or "" if the term is only punctuation."""
         return _phrase(self._words) if self._words else ""
 
-    def look_up(self, word_list: str) -> Lookup:
+    def look_up(self, word_list: bytes) -> Lookup:
         """The first and the last word of the term may be parts of longer ones. Those between are whole."""
         inner, parts = list(self._words), []
         if inner and words.is_letter(self.text[0]):
@@ -72,9 +72,9 @@ class NearTerm(Term):
     def find(self, folded: str) -> str:
         return next(self._misspelling.words_in(folded), "")
 
-    def look_up(self, word_list: str) -> Lookup:
+    def look_up(self, word_list: bytes) -> Lookup:
         if self.is_one_word:
-            near = set(self._misspelling.words_in(word_list))
+            near = set(self._misspelling.words_in(word_list.decode(errors="replace")))
             holders = {whole for word in near for whole in _words_holding(word_list, f"\n{word}\n")}
             return Lookup(_any_of(holders), is_exact=True) if holders else NOWHERE
         halves = [
@@ -93,12 +93,12 @@ def _any_of(choices: Iterable[str]) -> str:
     return "(" + " OR ".join(f'"{word}"' for word in choices) + ")"
 
 
-def _words_holding(word_list: str, part: str) -> set[str]:
+def _words_holding(word_list: bytes, part: str) -> set[str]:
     """Stops at one more than the most that are of use. A newline in `part` stands for an end of the word."""
     found: set[str] = set()
-    end = 0
-    while len(found) <= _MOST_WORDS and (at := word_list.find(part, end)) >= 0:
-        start = word_list.rfind("\n", 0, at + 1) + 1
-        end = word_list.find("\n", start)
-        found.add(word_list[start:end])
+    wanted, end = part.encode(), 0
+    while len(found) <= _MOST_WORDS and end >= 0 and (at := word_list.find(wanted, end)) >= 0:
+        start = word_list.rfind(b"\n", 0, at + 1) + 1
+        end = word_list.find(b"\n", start)
+        found.add(word_list[start:end].decode(errors="replace"))
     return found

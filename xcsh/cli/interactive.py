@@ -1,4 +1,7 @@
-"""The commands that take a terminal: a session, the picker alone, and the hand-off."""
+"""The commands that take a terminal: a session, the picker alone, and the hand-off.
+
+Each loads what only it needs, since the picker's first rows wait for every import.
+"""
 
 from __future__ import annotations
 
@@ -9,12 +12,11 @@ import sys
 from typing import TYPE_CHECKING
 
 from xcsh import config, terminal
-from xcsh.catalog import continuing, handoff
+from xcsh.catalog import installed
 from xcsh.catalog.recent import newest, welcome
 from xcsh.cli import printing
 from xcsh.cli.front_ends import front_end
 from xcsh.errors import XcshError
-from xcsh.runtime.carrying import carrying_on
 from xcsh.runtime.front_end import FrontEnd
 from xcsh.runtime.options import Options
 from xcsh.runtime.picking import NothingChosenError, Picking
@@ -44,6 +46,8 @@ def run_pick(options: Options, why: str = "") -> int:
     if stores.is_foreign(choice.row) and not in_agent and host.can_ask:
         options.resume = choice.row.path  # which hands it off too, but else opens it for reading
         return run_session(options)
+    from xcsh.runtime.carrying import carrying_on
+
     return carrying_on(stores, choice.row, in_agent, settings).execute()
 
 
@@ -52,6 +56,9 @@ def run_open(options: Options) -> int:
 
 
 def _continue_in_its_agent(options: Options) -> int:
+    from xcsh.catalog import continuing
+    from xcsh.runtime.carrying import carrying_on
+
     settings, stores, project = config.load(AGENTS), printing.stores(options), printing.here()
     if followed := continuing.follow_bookmark(stores, project):
         if not followed.row:
@@ -64,7 +71,7 @@ def _continue_in_its_agent(options: Options) -> int:
     else:
         raise XcshError("This project has no session to continue; xcsh open --all lists those of others.")
     is_ours = row.agent == OURS.name and not options.in_agent
-    if is_ours and not handoff.program_for(stores, row.agent, settings.handoff):
+    if is_ours and not installed.program_for(stores, row.agent, settings.handoff):
         return run_session(options)  # no other program can take it, and this one wrote it
     hand_off = carrying_on(stores, row, options.in_agent, settings)
     hand_off.is_guess = not followed and hand_off.row.path == row.path  # a copy is nobody else's

@@ -10,7 +10,7 @@ from xcsh.keys import SEARCH_HELP
 from xcsh.plain.console import Console
 from xcsh.text import fold, holding_all, is_yes, one_line
 from xcsh.view import cells, listing
-from xcsh.view.layout import text_lines
+from xcsh.view.gutter import text_lines
 from xcsh.view.preview import preview_lines
 
 if TYPE_CHECKING:  # it brings the cache and the search

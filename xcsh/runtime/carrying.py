@@ -1,6 +1,6 @@
 """Carrying a session on in an agent: its own, or after converting it, another."""
 
-from xcsh.catalog import handoff
+from xcsh.catalog import installed
 from xcsh.catalog.handoff import HandOff
 from xcsh.catalog.stores import Stores
 from xcsh.config import Settings
@@ -13,9 +13,9 @@ def carrying_on(
     """Without `in_agent`, the session goes to its own."""
     if in_agent in ("", row.agent):
         return HandOff(stores, row, settings.handoff, is_live=is_live)
-    if not handoff.program_for(stores, in_agent, settings.handoff):  # before a copy is made for nothing
+    if not installed.program_for(stores, in_agent, settings.handoff):  # before a copy is made for nothing
         (command, *_) = stores.source_for(in_agent).commands(in_agent, settings.handoff)
-        raise handoff.not_installed(in_agent, command[0])
+        raise installed.not_installed(in_agent, command[0])
     from xcsh.runtime import converting  # it brings the agent's history repair and every writer
 
     converted = converting.convert(stores, row, in_agent, settings)

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 from xcsh.runtime.browsing import Action
 from xcsh.runtime.inbox import Inbox
 from xcsh.runtime.listener import Listener
-from xcsh.runtime.live import LiveSession
 from xcsh.session.tree import Session
 
-if TYPE_CHECKING:  # it brings the cache and the search
+if TYPE_CHECKING:  # each front end loads only the one that it shows
+    from xcsh.runtime.live import LiveSession
     from xcsh.runtime.row_actions import RowActions
 
 
@@ -68,7 +68,7 @@ class Host(Listener):
     def before_invalidate(self) -> None:
         self.live = None
 
-    def rebind(self, live: LiveSession) -> None:
+    def rebind(self, live: "LiveSession") -> None:
         self.live = live
         live.listener = self
         self.history_changed()

@@ -1,20 +1,22 @@
 """From a TARGET, or from the picker, to one session."""
 
+from __future__ import annotations
+
 from typing import TYPE_CHECKING, NamedTuple
 
 from xcsh.catalog import targets
-from xcsh.catalog.handoff import program_for
+from xcsh.catalog.installed import program_for
 from xcsh.catalog.scopes import Project, Scope
 from xcsh.catalog.stores import Stores
 from xcsh.config import Settings
 from xcsh.errors import XcshError, describe
 from xcsh.runtime.host import Host, Place
-from xcsh.runtime.live import LiveSession
 from xcsh.sources import writers
 from xcsh.sources.summary import Row
 from xcsh.text import first_line
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # the picker alone needs no live session
+    from xcsh.runtime.live import LiveSession
     from xcsh.runtime.row_actions import RowActions
 
 
@@ -94,7 +96,7 @@ class Picking:
             finder.close()
         raise NothingChosenError
 
-    def _read(self, rows: "RowActions", row: Row, place: Place) -> bool:
+    def _read(self, rows: RowActions, row: Row, place: Place) -> bool:
         try:
             session = self._stores.load(row)
         except (OSError, XcshError) as error:

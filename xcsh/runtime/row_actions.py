@@ -1,17 +1,22 @@
 """What the picker can do to a row, whichever front end shows it."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable
 from functools import cache
+from typing import TYPE_CHECKING
 
 from xcsh.catalog import pins, trash
-from xcsh.catalog.handoff import program_for
+from xcsh.catalog.installed import program_for
 from xcsh.errors import XcshError, describe
 from xcsh.runtime.finder import Finder
-from xcsh.runtime.live import LiveSession
-from xcsh.session import locks, titles
+from xcsh.session import locks
 from xcsh.sources.summary import Row
 from xcsh.text import count, one_line
+
+if TYPE_CHECKING:  # the picker alone needs no live session
+    from xcsh.runtime.live import LiveSession
 
 _CHANGES = ("open", "carry", "rename", "pin", "delete", "undo", "mark", "mark_all")
 _SEARCH_SECONDS = 5
@@ -75,6 +80,8 @@ class RowActions:
     def rename(self, row: Row, name: str) -> None:
         def action() -> str:
             if self._live and row.path == self._current and self._live.writer.persist:
+                from xcsh.session import titles
+
                 titles.rename(self._live.writer, name)
                 self._live.history_rewritten(redraw=False)
             else:

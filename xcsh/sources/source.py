@@ -101,7 +101,7 @@ class Found(NamedTuple):
 
     source: Source
     path: str
-    stamp: str  # changes whenever anything that a reading gives does
+    stamp: str  # in ASCII; changes whenever anything that a reading gives does
     modified: float
     size: int
 
@@ -130,8 +130,8 @@ def files_in(folder: str, is_wanted: Callable[[str], bool]) -> list[tuple[str, o
     found = []
     for entry in os.scandir(fd):  # by descriptor, a stat does not walk the whole path again
         try:
-            if is_wanted(entry.name) and entry.is_file():
-                path = f"{folder}/{entry.name}"
+            if is_wanted(name := entry.name) and entry.is_file():
+                path = f"{folder}/{name}"
                 found.append((os.path.realpath(path) if entry.is_symlink() else path, entry.stat()))
         except OSError:
             continue

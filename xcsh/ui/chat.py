@@ -10,7 +10,7 @@ from xcsh.runtime import browsing, commands
 from xcsh.runtime.lifecycle import Runtime
 from xcsh.session.prompts import typed
 from xcsh.sources.summary import Row
-from xcsh.ui import bars
+from xcsh.ui import bars, session_bars
 from xcsh.ui.approval import Approval
 from xcsh.ui.field import Field
 from xcsh.ui.pastes import Blind
@@ -18,7 +18,8 @@ from xcsh.ui.reader import Outside, Reader
 from xcsh.ui.widgets import View, stacked
 from xcsh.view import cells
 from xcsh.view.cells import Line
-from xcsh.view.layout import help_lines, text_lines
+from xcsh.view.gutter import text_lines
+from xcsh.view.layout import help_lines
 from xcsh.view.progress import running
 from xcsh.view.reading import Reading
 
@@ -99,7 +100,7 @@ class Chat(View):
 
     def _add_up_cost(self) -> float | None:
         session = self._runtime.live.session
-        session.add_up_cost(bars.COSTED_AT_ONCE)
+        session.add_up_cost(session_bars.COSTED_AT_ONCE)
         return 0 if session.uncosted else None
 
     # Keys
@@ -213,7 +214,7 @@ class Chat(View):
         field = self.reader.finding or self.editor
         field_rows = field.height(columns, rows // 3)
         foot = self._offer_lines(rows // 4) or [
-            bars.session_status(self._runtime.live, self._keymap, columns)
+            session_bars.session_status(self._runtime.live, self._keymap, columns)
         ]
         above = self._above_editor(columns)[: max(rows // 4, 2) if self._approval else rows // 4]
         room = rows - 1 - len(above) - field_rows - len(foot)
@@ -240,7 +241,7 @@ class Chat(View):
         lines = text_lines(self._approval.question.text, "bold", columns) if self._approval else []
         if self.unseen and not self._shows_its_own_end():
             lines += (line for style, text in self.unseen for line in text_lines(text, style, columns))
-        lines += bars.pending(live)
+        lines += session_bars.pending(live)
         if live.turn and live.turn.command:
             lines += running(live.turn.command, columns)
         return lines
@@ -260,7 +261,7 @@ class Chat(View):
         if not reader.follows:
             parts += [
                 reader.position,
-                reader.notice or hints(**bars.reader_meanings(reader.block, reader.reading)),
+                reader.notice or hints(**session_bars.reader_meanings(reader.block, reader.reading)),
             ]
             parts.append(hints(bottom="to the end"))
         elif reader.notice:

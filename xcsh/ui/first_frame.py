@@ -1,4 +1,4 @@
-"""What the session and the picker look like at first. urwid takes longer to load than all else together,
+"""What the picker looks like at first. urwid takes longer to load than all else together,
 so this is painted before it, and it then draws the same.
 """
 
@@ -7,24 +7,15 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from xcsh.keys import Keymap
-from xcsh.runtime.live import LiveSession
 from xcsh.ui import bars
 from xcsh.ui.tty import Frame
 from xcsh.view import cells
 from xcsh.view.cells import Line
-from xcsh.view.reading import Reading
 
 if TYPE_CHECKING:  # it brings the cache and the search
     from xcsh.runtime.row_actions import RowActions
 
-_PROMPT: Line = [("you", "> ")]
-
-
-def of_session(live: LiveSession, reading: Reading, keymap: Keymap, columns: int, rows: int) -> Frame:
-    foot = [bars.rule("", columns), *bars.pending(live)[: rows // 4], _PROMPT]
-    room = max(rows - len(foot) - 1, 0)
-    lines = [*bars.filled(reading.last_lines(columns, room), room), *foot]
-    return Frame([*lines, bars.session_status(live, keymap, columns)], (2, len(lines) - 1))
+PROMPT: Line = [("you", "> ")]
 
 
 def of_picker(actions: RowActions, keymap: Keymap, columns: int, rows: int) -> Frame:
@@ -46,7 +37,7 @@ def of_picker(actions: RowActions, keymap: Keymap, columns: int, rows: int) -> F
         bars.picker_heading(actions, keymap, columns),
         bars.picker_footer(actions, keymap, columns),
     )
-    return Frame([heading, _PROMPT, *body, footer], (2, 1))
+    return Frame([heading, PROMPT, *body, footer], (2, 1))
 
 
 def _beside(left: Line, right: Line, columns: int) -> Line:

@@ -14,12 +14,11 @@ from xcsh.runtime.front_end import FrontEnd
 from xcsh.runtime.host import Place
 from xcsh.session.tree import Session
 from xcsh.sources.summary import Row
-from xcsh.ui import bars, first_frame
+from xcsh.ui import first_frame
 from xcsh.ui.imports import put_off
 from xcsh.ui.tty import Frame, Tty
-from xcsh.view import cells, jumps, listing
+from xcsh.view import cells, listing
 from xcsh.view.cells import Line
-from xcsh.view.reading import Reading
 
 if TYPE_CHECKING:
     from xcsh.runtime.row_actions import RowActions
@@ -28,6 +27,7 @@ if TYPE_CHECKING:
     from xcsh.ui.picker import Picker
     from xcsh.ui.reader import Outside, Reader
     from xcsh.ui.widgets import View
+    from xcsh.view.reading import Reading
 
 _PAGER_COLUMNS = 160
 
@@ -66,13 +66,15 @@ class ScreenHost(FrontEnd):
     # The session
 
     def converse(self, welcome: list[Row] | None) -> None:
+        from xcsh.ui import session_bars
+
         runtime, reading = self.runtime, self._reading
         assert reading is not None
         if welcome is not None:
             how = "A number opens that session. " + self._keymap.hints(sessions="search all", help="keys")
             welcome_unit = reading.add_lines(listing.welcome_lines(welcome, runtime.live.cwd, how))
         display = self._started(
-            lambda *size: first_frame.of_session(runtime.live, reading, self._keymap, *size)
+            lambda *size: session_bars.first_frame(runtime.live, reading, self._keymap, *size)
         )
         from xcsh.runtime import commands
         from xcsh.ui.chat import Chat
@@ -110,13 +112,13 @@ class ScreenHost(FrontEnd):
             return
         chat.reader.refresh()
         if not chat.reader.reading.holds(place.entry):
-            chat.show_another_branch(Reading.of_branch(self.runtime.live.session, place.entry))
+            chat.show_another_branch(_reading_of(self.runtime.live.session, place.entry))
         _go_to(chat.reader, place)
 
     def history_changed(self) -> None:
         assert self.live
         was_expanded = self._reading is not None and self._reading.expanded
-        self._reading, self._notices = Reading.of_branch(self.live.session), []
+        self._reading, self._notices = _reading_of(self.live.session), []
         self._reading.expanded = was_expanded
         if self._chat:
             self._chat.show(self._reading)
@@ -177,13 +179,14 @@ class ScreenHost(FrontEnd):
         display = self._started()
         from xcsh.ui.pages import ReadingPage
         from xcsh.ui.reader import Reader
+        from xcsh.ui.session_bars import About
 
-        reader = Reader(Reading.of_branch(session, place.entry), self._outside())
+        reader = Reader(_reading_of(session, place.entry), self._outside())
         reader.notice = session.damage or (
             "" if reader.reading.leaf == session.leaf else "This is another branch."
         )
         _go_to(reader, place)
-        page = ReadingPage(self._keymap, reader, bars.About(title, session.owner.name, session.cwd), accept)
+        page = ReadingPage(self._keymap, reader, About(title, session.owner.name, session.cwd), accept)
         display.run(page)
         return page.goes_on
 
@@ -224,7 +227,15 @@ class ScreenHost(FrontEnd):
             return text
 
 
+def _reading_of(session: Session, through: str = "") -> Reading:
+    from xcsh.view.reading import Reading
+
+    return Reading.of_branch(session, through)
+
+
 def _go_to(reader: Reader, place: Place) -> None:
+    from xcsh.view import jumps
+
     reader.reading.look_for(place.words)
     if block := jumps.to_entry(reader.reading, place.entry):
         reader.go_to(block)

@@ -7,11 +7,12 @@ import urwid
 
 from xcsh.keys import Keymap
 from xcsh.text import clean, fold, holding_all
-from xcsh.ui import bars
+from xcsh.ui import bars, session_bars
 from xcsh.ui.field import Field
 from xcsh.ui.reader import Reader
 from xcsh.ui.widgets import LIST_KEYS, Lines, Rows, View, page_of, stacked
-from xcsh.view.layout import help_lines, text_lines
+from xcsh.view.gutter import text_lines
+from xcsh.view.layout import help_lines
 
 
 def action_of(keymap: Keymap, key: str, *places: str) -> str:
@@ -45,7 +46,7 @@ class Help:
 class ReadingPage(View):
     """A session for reading only. It `goes_on` if left with Enter, whose meaning is `accept`."""
 
-    def __init__(self, keymap: Keymap, reader: Reader, about: bars.About, accept: str) -> None:
+    def __init__(self, keymap: Keymap, reader: Reader, about: session_bars.About, accept: str) -> None:
         super().__init__()
         self._typing_keys, self._keymap = keymap, keymap.for_reading()
         self._reader, self._about, self._accept = reader, about, accept
@@ -76,12 +77,12 @@ class ReadingPage(View):
             return self._help.arranged(columns, rows)
         if rows <= 3:
             return reader
-        heading = bars.reader_heading(self._about, reader.position, columns)
+        heading = session_bars.reader_heading(self._about, reader.position, columns)
         if reader.finding:
             return stacked([heading], reader, (1, reader.finding))
-        meanings = {"accept": self._accept, **bars.reader_meanings(reader.block, reader.reading)}
+        meanings = {"accept": self._accept, **session_bars.reader_meanings(reader.block, reader.reading)}
         return stacked(
-            [heading], reader, [bars.reader_footer(reader.notice, meanings, self._keymap, columns)]
+            [heading], reader, [session_bars.reader_footer(reader.notice, meanings, self._keymap, columns)]
         )
 
 

@@ -1,20 +1,16 @@
 """Blocks as lines of a given width, with the speaker in a gutter."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from xcsh.fields import Record
 from xcsh.text import clean, one_line
 from xcsh.view import cells, diffs, markdown
 from xcsh.view.blocks import Block, Spoken, Unit
 from xcsh.view.cells import Line
+from xcsh.view.gutter import gutter, labelled, text_lines, wrapped
 from xcsh.view.highlight import highlighted_line
 
-GUTTER = 7
 _LONGEST_SUMMARY = 160
-
-
-def gutter(columns: int) -> int:
-    return GUTTER if columns >= 40 else 0
 
 
 def block_lines(block: Block, columns: int, words: Sequence[str] = (), *, marked: bool = False) -> list[Line]:
@@ -52,33 +48,11 @@ def _body(block: Block, room: int) -> list[Line]:
             *([[]] if below else []),
         ]
     if block.kind == "diff":
-        return _wrapped(map(diffs.diff_line, text.split("\n")), room)
+        return wrapped(map(diffs.diff_line, text.split("\n")), room)
     if block.kind == "fenced":
         styled = ([("note" if markdown.fence_after(line, "") else "code", line)] for line in text.split("\n"))
-        return _wrapped(styled, room)
-    return _wrapped(([(block.kind, line)] for line in text.split("\n")), room)
-
-
-def _wrapped(lines: Iterable[Line], columns: int) -> list[Line]:
-    return [row for line in lines for row in cells.wrap(line, columns)]
-
-
-def text_lines(text: str, style: str, columns: int) -> list[Line]:
-    shown = clean(text).strip("\n").rstrip().expandtabs(4)
-    return _wrapped(([(style, line)] for line in shown.split("\n")), columns)
-
-
-def labelled(name: str, body: list[Line], columns: int, *, marked: bool = False) -> list[Line]:
-    """With a name: a blank line, then the body with that in its gutter; in a narrow window, above it."""
-    if not body:
-        return []
-    if not gutter(columns):
-        return [[], [(name, name)], *body] if name else body
-    bar = ("you", "▌") if marked else ("", " ")
-    lines = [[("", " " * (GUTTER - 1)), bar, *line] for line in body]
-    if name:
-        lines[0][0] = (name, name.ljust(GUTTER - 1))
-    return [[], *lines] if name else lines
+        return wrapped(styled, room)
+    return wrapped(([(block.kind, line)] for line in text.split("\n")), room)
 
 
 def help_lines(groups: dict[str, list[str]]) -> list[Line]:

@@ -9,8 +9,9 @@ from xcsh.catalog.hits import Hit
 from xcsh.catalog.snippets import closest_places
 from xcsh.sources.summary import Row, Said
 from xcsh.text import one_line
-from xcsh.view import cells, layout, markdown
+from xcsh.view import cells, markdown
 from xcsh.view.cells import Line
+from xcsh.view.gutter import gutter, labelled, text_lines
 from xcsh.view.highlight import highlighted_line
 
 _LINES_BEFORE_A_HIT = 3
@@ -42,11 +43,11 @@ def _message(
     said: Said, words: Sequence[str], columns: int, rows: int, *, at_hit: bool = False
 ) -> list[Line]:
     """At most `rows` rows of a message, from its start or from just before the hit. A cut is marked."""
-    if not layout.gutter(columns):
+    if not gutter(columns):
         rows -= 1  # the speaker's
     if rows < 1:
         return []
-    room = max(columns - layout.gutter(columns) - len(_CUT_ABOVE + _CUT_BELOW), 1)
+    room = max(columns - gutter(columns) - len(_CUT_ABOVE + _CUT_BELOW), 1)
     start = 0
     if at_hit and (places := closest_places(said.text, words)):
         start = _shortly_before(said.text, min(places.values()).start, room)
@@ -56,12 +57,12 @@ def _message(
     ends_early = start + len(source) < len(said.text)
     shown = _cut(body, rows, at_hit=at_hit, starts_late=start > 0, ends_early=ends_early)
     name = {"user": "you", "assistant": "agent"}.get(said.role, one_line(said.role))
-    return list(filter(None, layout.labelled(name, shown, columns)))
+    return list(filter(None, labelled(name, shown, columns)))
 
 
 def _laid_out(said: Said, start: int, source: str, room: int) -> list[Line]:
     if said.role != "assistant":
-        return layout.text_lines(source, "", room)
+        return text_lines(source, "", room)
     fence = _fence_at(said.text, start)
     return markdown.lines(f"{fence}\n{source}", room)[1:] if fence else markdown.lines(source, room)
 

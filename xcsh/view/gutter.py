@@ -1,0 +1,35 @@
+"""Text as wrapped lines, and the margin beside them that names the speaker."""
+
+from collections.abc import Iterable
+
+from xcsh.text import clean
+from xcsh.view import cells
+from xcsh.view.cells import Line
+
+GUTTER = 7
+
+
+def gutter(columns: int) -> int:
+    return GUTTER if columns >= 40 else 0
+
+
+def text_lines(text: str, style: str, columns: int) -> list[Line]:
+    shown = clean(text).strip("\n").rstrip().expandtabs(4)
+    return wrapped(([(style, line)] for line in shown.split("\n")), columns)
+
+
+def labelled(name: str, body: list[Line], columns: int, *, marked: bool = False) -> list[Line]:
+    """With a name: a blank line, then the body with that in its gutter; in a narrow window, above it."""
+    if not body:
+        return []
+    if not gutter(columns):
+        return [[], [(name, name)], *body] if name else body
+    bar = ("you", "▌") if marked else ("", " ")
+    lines = [[("", " " * (GUTTER - 1)), bar, *line] for line in body]
+    if name:
+        lines[0][0] = (name, name.ljust(GUTTER - 1))
+    return [[], *lines] if name else lines
+
+
+def wrapped(lines: Iterable[Line], columns: int) -> list[Line]:
+    return [row for line in lines for row in cells.wrap(line, columns)]
