@@ -183,6 +183,7 @@ class _Change:
 
 def _columns(reading: Reading) -> dict[str, object]:
     row = reading.row
+    file_name = fold(as_text(row.path.rpartition("/")[2]))
     return {
         "path": as_blob(row.path),
         "stamp": reading.stamp,
@@ -199,7 +200,8 @@ def _columns(reading: Reading) -> dict[str, object]:
         "title": as_name(row.title),
         "given_name": reading.given_name,
         "label": fold(first_line(row.title, 1000) or first_line(row.first)),
-        "file_name": fold(as_text(row.path.rpartition("/")[2])),
+        "file_name": file_name,
+        "place": f"{fold(as_text(row.id))}\n{file_name.replace('.jsonl', '')}".replace("\0", ""),
     }
 
 

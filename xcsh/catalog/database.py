@@ -10,7 +10,7 @@ from typing import Any
 from xcsh import files
 from xcsh.catalog import slack
 
-_VERSION = 7  # Raise it when the tables change, or what a source reads from the same file.
+_VERSION = 8  # Raise it when the tables change, or what a source reads from the same file.
 _WAIT_SECONDS = 2
 _IN_MEMORY = ":memory:"
 _BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
@@ -23,7 +23,7 @@ _TABLES = (
         shard INTEGER DEFAULT 0, id TEXT DEFAULT '', cwd BLOB DEFAULT x'', messages INTEGER DEFAULT 0,
         agent TEXT, modified REAL, has_problem INTEGER, title TEXT, given_name TEXT DEFAULT '',
         label TEXT, file_name TEXT, unlisted INTEGER DEFAULT 0, bases TEXT, branch TEXT,
-        unfinished INTEGER)""",
+        unfinished INTEGER, place TEXT)""",
     "CREATE INDEX by_stamp ON sessions (path, stamp)",
     "CREATE INDEX by_id ON sessions (id)",
     "CREATE INDEX by_cwd ON sessions (cwd, modified DESC, path, messages, shard, unlisted)",

@@ -28,11 +28,6 @@ class Condition(NamedTuple):
     values: tuple[object, ...] = ()
 
 
-def holding(text: str) -> str:
-    """A GLOB pattern for whatever holds the text. It is far quicker than `instr`."""
-    return "*" + re.sub(r"[*?[]", r"[\g<0>]", text.replace("\0", "\ufffd")) + "*"
-
-
 class Query:
     """With `typing`, an open quote is no mistake, and a last filter that is not whole yet is left out."""
 
@@ -147,7 +142,12 @@ def _ran(query: Query, value: str) -> None:
 def _has_line(table: str, *any_of: str) -> Condition:
     tests = " OR ".join("lines GLOB ?" for _ in any_of)
     sql = f"EXISTS (SELECT 1 FROM {table} WHERE number = sessions.number AND ({tests}))"
-    return Condition(sql, tuple(map(holding, any_of)))
+    return Condition(sql, tuple(map(_holding, any_of)))
+
+
+def _holding(text: str) -> str:
+    """A GLOB pattern for whatever holds the text. It is far quicker than `instr`."""
+    return "*" + re.sub(r"[*?[]", r"[\g<0>]", text.replace("\0", "\ufffd")) + "*"
 
 
 def _branch(query: Query, value: str) -> None:

@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 from xcsh.catalog import typos
 from xcsh.catalog.cache import Cache, messages_of, sessions_of
-from xcsh.catalog.query import Condition, holding
+from xcsh.catalog.query import Condition
 from xcsh.catalog.selection import Selection, in_folders
 from xcsh.catalog.terms import NOWHERE, NearTerm, Term
 from xcsh.text import fold
@@ -126,13 +126,12 @@ class Ranking:
 
     def _with_name(self, term: Term) -> set[int]:
         if isinstance(term, NearTerm):
-            return {number for number, label in self._selection.select("number, label") if term.find(label)}
-        found = self._selection.where(Condition("label GLOB ?", (holding(term.text),)))
+            return {number for number, label in self._selection.texts("label").items() if term.find(label)}
+        found = self._selection.holding("label", term.text)
         if len(term.text) > 3:
             found |= self._selection.where(Condition("id >= ? AND id < ?", (term.text, term.text + "\uffff")))
         if not term.quoted and (is_short_for := typos.abbreviation(term.text)):
-            has_the_letters = Condition("title != '' AND title GLOB ?", (f"*{'*'.join(term.text)}*",))
-            titles = self._selection.select("number, title", has_the_letters)
+            titles = self._selection.texts("title").items()
             found |= {number for number, title in titles if is_short_for(title)}
         return found
 
@@ -140,11 +139,10 @@ class Ranking:
         """A store's own folders are in every path, and `.jsonl` in every file name, so neither counts."""
         if isinstance(term, NearTerm):  # allowed only because the word as typed is nowhere
             return set()
-        sql = "id GLOB ? OR file_name GLOB ? AND instr(replace(file_name, '.jsonl', ''), ?) OR file_name = ?"
-        pattern = holding(term.text)
-        by_file = Condition(sql, (pattern, pattern, term.text, term.text.rpartition("/")[2]))
-        by_folder = in_folders(self._folders, lambda cwd: term.text in fold(cwd))
-        return self._selection.where(by_file) | self._selection.where(by_folder)
+        found = self._selection.holding("place", term.text)
+        if ".jsonl" in term.text:
+            found |= self._selection.where(Condition("file_name = ?", (term.text.rpartition("/")[2],)))
+        return found | self._selection.where(in_folders(self._folders, lambda cwd: term.text in fold(cwd)))
 
     def _as_whole_words(self, phrases: list[str], gap: int, shard: int) -> _Candidates:
         messages = self._matching(shard, " ".join(phrases))

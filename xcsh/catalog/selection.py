@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 from xcsh.catalog.database import Database, from_blob, placeholders
@@ -18,6 +18,7 @@ class Selection:
         self.conditions = tuple(conditions)
         # Each keystroke asks again about the words before the last, and so does a search with a typo.
         self._rows = lru_cache(_ANSWERS_KEPT)(database.rows)
+        self.texts = cache(self._texts)
 
     @cached_property
     def numbers(self) -> list[int]:
@@ -43,6 +44,15 @@ class Selection:
         sql = f"SELECT group_concat(number || ',' || shard) FROM ({sql} ORDER BY modified DESC, path)"
         ((joined,),) = self._rows(sql, *values)
         return list(json.loads(f"[{joined or ''}]"))
+
+    def _texts(self, column: str) -> dict[int, str]:
+        """A column that holds no NUL, where it is not empty. A key searches it sooner here than in SQL."""
+        columns = f"group_concat(number), CAST(group_concat({column}, char(0)) AS BLOB)"
+        ((numbers, texts),) = self.select(columns, Condition(f"{column} != ''"))
+        return dict(zip(json.loads(f"[{numbers or ''}]"), from_blob(texts or b"").split("\0"), strict=False))
+
+    def holding(self, column: str, part: str) -> set[int]:
+        return {number for number, text in self.texts(column).items() if part in text}
 
     def where(self, *conditions: Condition) -> set[int]:
         """Those that also meet these conditions."""

@@ -57,7 +57,7 @@ class Catalog:
     def check_first_rows(self, scope: Scope) -> bool:
         """Make the top of a long list true without a look at the rest. False if only `refresh` will do."""
         self._scope, self._refresh = scope, Refresh(self.cache, self.stores, scope, behind_a_screen=True)
-        if self._database.value("SELECT count(*) FROM sessions") < _MANY_SESSIONS:
+        if not self._database.value("SELECT 1 FROM sessions LIMIT 1 OFFSET ?", _MANY_SESSIONS - 1):
             return False
         first = self.pinned_first(self.select(scope, Query("")))[:_FIRST_ROWS]
         return bool(first) and self._refresh.check_only(first)

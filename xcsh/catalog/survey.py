@@ -92,7 +92,7 @@ class Survey:
             self.hidden = [number for path, number in numbers if from_blob(path) in hidden]
 
     def _only_heads_in_scope(self) -> Iterator[bytes]:
-        only_heads = f"FROM sessions WHERE messages = {UNCOUNTED}"
+        only_heads = f"FROM sessions INDEXED BY only_heads WHERE messages = {UNCOUNTED}"
         for cwd in self._database.column(f"SELECT DISTINCT cwd {only_heads}"):
             if from_blob(cwd) in self._scope:
                 yield from self._database.column(f"SELECT path {only_heads} AND cwd = ?", cwd)

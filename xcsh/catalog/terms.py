@@ -74,7 +74,8 @@ class NearTerm(Term):
 
     def look_up(self, word_list: bytes) -> Lookup:
         if self.is_one_word:
-            near = set(self._misspelling.words_in(word_list.decode(errors="replace")))
+            encoding = "latin-1" if self.text.isascii() else "utf-8"  # the first is a plain copy, and will do
+            near = set(self._misspelling.words_in(word_list.decode(encoding, "replace")))
             holders = {whole for word in near for whole in _words_holding(word_list, f"\n{word}\n")}
             return Lookup(_any_of(holders), is_exact=True) if holders else NOWHERE
         halves = [
