@@ -2,11 +2,15 @@
 
 import json
 import os
+import sys
 
 import pytest
 
 from tests.conftest import xcsh
 from tests.sessions import Builder
+from xcsh.cli import grammar
+from xcsh.cli.listing import run_list
+from xcsh.sources.pi import layout
 
 WORK = ".omp/profiles/work/agent"
 
@@ -57,3 +61,14 @@ def test_a_default_session_does_not_open_in_the_shells_profile(hand_off, monkeyp
 def test_a_users_own_command_gets_the_profile_too(hand_off, config_dir, command, gets):
     (config_dir / "config.toml").write_text(f"[handoff]\nomp = {json.dumps(command)}\n")
     assert hand_off(WORK) == gets
+
+
+def test_the_stores_are_looked_at_once_for_all_the_rows_of_a_list(home, monkeypatch, capfd):
+    for number in range(3):
+        Builder("omp").user("a").save(home / WORK / f"sessions/-shop/{number}.jsonl")
+    looks, look = [], layout.links_in_stores
+    monkeypatch.setattr(layout, "links_in_stores", lambda: looks.append(1) or look())
+    run_list(grammar.parse(["list", "--json"]))
+    sys.stdout.flush()
+    assert [row["resume_command"][-1] for row in json.loads(capfd.readouterr().out)] == ["work"] * 3
+    assert len(looks) == 1

@@ -145,7 +145,15 @@ class PiSource(Source):
         return resume.commands(agent, configured)
 
     def launches(self, row: Row, configured: dict[str, list[str]]) -> list[Launch]:
-        return resume.launches(row, configured) if self.can_write(row.path) else []
+        if not self.can_write(row.path):
+            return []
+        return resume.launches(
+            row, configured, self._profiles.of(row.path) if row.agent == layout.OMP else ""
+        )
+
+    @cached_property
+    def _profiles(self) -> layout.OmpProfiles:
+        return layout.OmpProfiles()
 
 
 def _unwanted(header: Record, slot: Record | None) -> tuple[str, ...]:

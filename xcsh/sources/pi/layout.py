@@ -159,12 +159,18 @@ def as_stored(path: str, links: dict[str, str]) -> str:
     return links.get(path) or os.path.join(links.get(folder, folder), name)
 
 
-def omp_profile(path: str) -> str:
-    """The oh-my-pi profile whose store holds a session: "default" for the usual one, and "" if none does."""
-    stored = as_stored(path, links_in_stores())
-    for folder in _usual_dirs(OMP):
-        stores = (os.path.realpath(f"{folder}/{store}") for store in ("sessions", "archive"))
-        if any(paths.within(stored, store) for store in stores):
+class OmpProfiles:
+    """One look at the stores, which does for any number of sessions."""
+
+    def __init__(self) -> None:
+        self._links = links_in_stores()
+        self._by_store: dict[str, str] = {}
+        for folder in _usual_dirs(OMP):
             parent, name = os.path.split(folder.removesuffix("/agent"))
-            return name if parent.endswith("omp/profiles") else "default"
-    return ""
+            for store in (os.path.realpath(f"{folder}/{store}") for store in ("sessions", "archive")):
+                self._by_store.setdefault(store, name if parent.endswith("omp/profiles") else "default")
+
+    def of(self, path: str) -> str:
+        """The oh-my-pi profile whose store holds a session: "default" for the usual one, else ""."""
+        stored = as_stored(path, self._links)
+        return next((name for store, name in self._by_store.items() if paths.within(stored, store)), "")

@@ -4,7 +4,6 @@ import os
 
 from xcsh import files
 from xcsh.errors import XcshError
-from xcsh.sources.pi import layout
 from xcsh.sources.pi.layout import OMP, PI, XCSH
 from xcsh.sources.source import Launch
 from xcsh.sources.summary import Row
@@ -23,11 +22,12 @@ def commands(agent: str, configured: dict[str, list[str]]) -> list[list[str]]:
     return [known[agent]]
 
 
-def launches(row: Row, configured: dict[str, list[str]]) -> list[Launch]:
+def launches(row: Row, configured: dict[str, list[str]], profile: str) -> list[Launch]:
+    """`profile` is that of a session of oh-my-pi."""
     best, *others = commands(row.agent, configured)
     _refuse_what_would_erase(row, os.path.basename(best[0]))
     if row.agent == OMP:
-        return [_on_its_profile(best, layout.omp_profile(row.path))]
+        return [_on_its_profile(best, profile)]
     return [Launch(command) for command in (best, *others)]
 
 
