@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     from xcsh.view.reading import Reading
 
 _PAGER_COLUMNS = 160
+# urwid imports these for loops and displays that we never use. They are a sixth of its load.
+_UNUSED_BY_THE_SCREEN = ("asyncio", "ctypes", "hashlib", "secrets", "socket")
 
 
 class ScreenHost(FrontEnd):
@@ -51,7 +53,7 @@ class ScreenHost(FrontEnd):
             self._tty = Tty()
             self._tty.take(frame(*self._tty.size) if frame else None)
             typed_blind = self._tty.waiting_input()
-            with put_off("asyncio"):  # for a loop of urwid's that we never use; a tenth of its load
+            with put_off(*_UNUSED_BY_THE_SCREEN):
                 from xcsh.ui.display import Display
 
             self._display = Display(self._tty, self.inbox, self._keymap.keys["redraw"], typed_blind)

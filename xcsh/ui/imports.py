@@ -1,4 +1,4 @@
-"""Sparing start-up a module that a library imports but does not use."""
+"""Sparing start-up the modules that a library imports but does not use."""
 
 import sys
 from collections.abc import Iterator
@@ -20,11 +20,13 @@ class _StandIn(ModuleType):
 
 
 @contextmanager
-def put_off(name: str) -> Iterator[None]:
-    """Code that imports the module within this block loads it only by using it."""
-    stand_in = _StandIn(name)
-    sys.modules.setdefault(name, stand_in)
+def put_off(*names: str) -> Iterator[None]:
+    """Code that imports one of these modules within this block loads it only by using it."""
+    stand_ins = [_StandIn(name) for name in names]
+    for stand_in in stand_ins:
+        sys.modules.setdefault(stand_in.__name__, stand_in)
     try:
         yield
     finally:
-        stand_in.withdraw()
+        for stand_in in stand_ins:
+            stand_in.withdraw()
