@@ -1,6 +1,6 @@
 import pytest
 
-from tests.fuzz import parsers
+from tests.fuzz import gemini, parsers
 from tests.fuzz.seeds import SEEDS
 from tests.sessions import Builder
 
@@ -10,6 +10,11 @@ FINDS = {
         Builder(cwd="/").chat("a", "b").bytes().replace(b'"output":1', b'"output":1e999'),
     ),
     "a token count of 400 digits": (parsers.events, b'data: {"usage":{"input_tokens":%d}}\n\n' % 10**400),
+    "a patch to a call whose id is no string": (
+        gemini.gemini,
+        b'{"sessionId":"s","projectHash":"p"}\n{"id":"r","type":"gemini","toolCalls":[{"id":1}]}\n'
+        b'{"$patch":{"updates":[{"id":"r","toolCalls":[{"id":1,"result":[]}]}]}}\n',
+    ),
 }
 
 

@@ -124,5 +124,5 @@ def _update(message: Record, update: Record) -> None:
         message["content"] = update["content"]
     calls = {string(call.get("id")): call for call in records(message.get("toolCalls"))}
     for change in records(update.get("toolCalls")):
-        if "result" in change and string(change.get("id")) in calls:
-            calls[change["id"]]["result"] = change["result"]
+        if "result" in change and (call := calls.get(string(change.get("id")))):
+            call["result"] = change["result"]
