@@ -5,8 +5,8 @@ import urwid.testing
 
 from xcsh.keys import Keymap
 from xcsh.session.load import load
-from xcsh.ui.pages import ReadingPage
 from xcsh.ui.reader import Outside, Reader
+from xcsh.ui.reading_page import ReadingPage
 from xcsh.ui.session_bars import About
 from xcsh.view.reading import Reading
 

@@ -18,8 +18,7 @@ from xcsh.ui.reader import Outside, Reader
 from xcsh.ui.widgets import View, stacked
 from xcsh.view import cells
 from xcsh.view.cells import Line
-from xcsh.view.gutter import text_lines
-from xcsh.view.layout import help_lines
+from xcsh.view.gutter import help_lines, text_lines
 from xcsh.view.progress import running
 from xcsh.view.reading import Reading
 

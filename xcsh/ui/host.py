@@ -179,8 +179,8 @@ class ScreenHost(FrontEnd):
 
     def read(self, session: Session, title: str, place: Place, accept: str) -> bool:
         display = self._started()
-        from xcsh.ui.pages import ReadingPage
         from xcsh.ui.reader import Reader
+        from xcsh.ui.reading_page import ReadingPage
         from xcsh.ui.session_bars import About
 
         reader = Reader(_reading_of(session, place.entry), self._outside())

@@ -1,4 +1,4 @@
-"""The smaller screens: a session for reading only, the list of keys, a choice, and a wait."""
+"""The smaller screens: the list of keys, a choice, and a wait."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -7,12 +7,10 @@ import urwid
 
 from xcsh.keys import Keymap
 from xcsh.text import clean, fold, holding_all
-from xcsh.ui import bars, session_bars
+from xcsh.ui import bars
 from xcsh.ui.field import Field
-from xcsh.ui.reader import Reader
 from xcsh.ui.widgets import LIST_KEYS, Lines, Rows, View, page_of, stacked
-from xcsh.view.gutter import text_lines
-from xcsh.view.layout import help_lines
+from xcsh.view.gutter import help_lines, text_lines
 
 
 def action_of(keymap: Keymap, key: str, *places: str) -> str:
@@ -41,49 +39,6 @@ class Help:
         if action in LIST_KEYS:
             self._page.act(action)
         return action in LIST_KEYS
-
-
-class ReadingPage(View):
-    """A session for reading only. It `goes_on` if left with Enter, whose meaning is `accept`."""
-
-    def __init__(self, keymap: Keymap, reader: Reader, about: session_bars.About, accept: str) -> None:
-        super().__init__()
-        self._typing_keys, self._keymap = keymap, keymap.for_reading()
-        self._reader, self._about, self._accept = reader, about, accept
-        self._help: Help | None = None
-        self.goes_on = False
-
-    def press(self, key: str) -> None:
-        action = action_of(self._typing_keys if self._reader.finding else self._keymap, key, "transcript")
-        if self._help:
-            self._help = self._help if self._help.stays_after(action) else None
-        elif self._reader.press(key, action):
-            pass
-        elif action == "help":
-            groups = self._keymap.help(
-                "transcript", accept=self._accept, cancel="back to the list", interrupt="leave xcsh"
-            )
-            self._help = Help(self._keymap, "Keys of the reader", groups)
-        elif action in ("accept", "cancel"):
-            self.goes_on, self.done = action == "accept", True
-
-    def work(self) -> float | None:
-        self.changed()
-        return self._reader.search_on()
-
-    def arranged(self, columns: int, rows: int) -> Any:
-        reader = self._reader
-        if self._help:
-            return self._help.arranged(columns, rows)
-        if rows <= 3:
-            return reader
-        heading = session_bars.reader_heading(self._about, reader.position, columns)
-        if reader.finding:
-            return stacked([heading], reader, (1, reader.finding))
-        meanings = {"accept": self._accept, **session_bars.reader_meanings(reader.block, reader.reading)}
-        return stacked(
-            [heading], reader, [session_bars.reader_footer(reader.notice, meanings, self._keymap, columns)]
-        )
 
 
 class Chooser(View):
@@ -150,7 +105,7 @@ class Waiting(View):
 class InEditorsPlace(View):
     """A view at the foot of the screen, under as much of the transcript as there is room for."""
 
-    def __init__(self, inner: View, transcript: Reader, wanted_rows: Callable[[int], int]) -> None:
+    def __init__(self, inner: View, transcript: Rows, wanted_rows: Callable[[int], int]) -> None:
         super().__init__()
         self._inner, self._transcript, self._wanted_rows = inner, transcript, wanted_rows
         inner.done = False

@@ -48,6 +48,7 @@ class Picker(View):
         self._help: Help | None = None
         self._question = ""  # whether to delete the marked rows
         self._is_seen = False  # whether the hits for what has been typed were ever listed
+        self._is_new = True
         self._listed_at = 0.0
         self._preview: list[Line] = []
         self._preview_is_of: tuple[Hit | None, bars.PickerLayout] | None = None
@@ -55,6 +56,9 @@ class Picker(View):
     def work(self) -> float | None:
         """A first page is shown as soon as it is whole, and progress after that at a steady rate."""
         finder = self._finder
+        is_first, self._is_new = self._is_new, False
+        if is_first and self._query.text:  # what was typed during start-up is drawn before it is sought
+            return 0
         if finder.busy or not self._is_seen:
             page = 0 if self._is_seen else self._rows.size[1] // self._rows_each + 1
             finder.work(_SLICE_SECONDS if self._is_seen else 3 * _SLICE_SECONDS, enough=page)

@@ -33,3 +33,11 @@ def labelled(name: str, body: list[Line], columns: int, *, marked: bool = False)
 
 def wrapped(lines: Iterable[Line], columns: int) -> list[Line]:
     return [row for line in lines for row in cells.wrap(line, columns)]
+
+
+def help_lines(groups: dict[str, list[str]]) -> list[Line]:
+    """Each group's lines under its title."""
+    lines: list[Line] = []
+    for title, texts in groups.items():
+        lines += [[], [("bold", title)], *([("", f"  {text}")] for text in texts)]
+    return lines[1:]

@@ -53,11 +53,3 @@ def _body(block: Block, room: int) -> list[Line]:
         styled = ([("note" if markdown.fence_after(line, "") else "code", line)] for line in text.split("\n"))
         return wrapped(styled, room)
     return wrapped(([(block.kind, line)] for line in text.split("\n")), room)
-
-
-def help_lines(groups: dict[str, list[str]]) -> list[Line]:
-    """Each group's lines under its title."""
-    lines: list[Line] = []
-    for title, texts in groups.items():
-        lines += [[], [("bold", title)], *([("", f"  {text}")] for text in texts)]
-    return lines[1:]
