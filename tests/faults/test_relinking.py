@@ -38,12 +38,12 @@ def test_moving_the_root_keeps_the_slash(project):
 
 
 def test_one_open_session_is_named_before_any_is_touched(home):
-    paths = [Builder(cwd=home / "old").user("a").save() for _ in range(4)]
+    paths = [Builder(cwd=home / "old").user(f"prompt {number}").save() for number in range(4)]
     before = snapshot(home / ".pi")
-    for path in paths:
+    for number, path in enumerate(paths):
         with writer_of(path):
             assert str(path) in one_line_error(xcsh("move", home / "old", "."))
-            assert str(path) in one_line_error(xcsh("rm", *paths))
+            assert f'"prompt {number}" is open' in one_line_error(xcsh("rm", *paths))
         assert snapshot(home / ".pi") == before
 
 

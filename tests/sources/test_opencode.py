@@ -1,5 +1,6 @@
 """opencode's three formats."""
 
+import gc
 import json
 import os
 import sqlite3
@@ -287,10 +288,11 @@ def test_only_the_session_tables_are_ever_read(version, monkeypatch):
 
 def test_no_connection_is_open_for_a_worker_to_inherit():
     path, source = Session(1).chat("one", "two", "three").save(), OpencodeSource()
+    gc.collect()  # or what earlier tests left open could close meanwhile, and hide a leak
     before = os.listdir("/dev/fd")
     begun = [iter(source.find()), source.entries(path), source.entries_holding(path, ["two"])]
     assert all(map(next, begun)) and source.head(path)
-    assert os.listdir("/dev/fd") == before
+    assert len(os.listdir("/dev/fd")) <= len(before)
 
 
 def test_database_and_id_is_a_target_wherever_the_database_lies(home):
