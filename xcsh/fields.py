@@ -47,3 +47,7 @@ def tool_calls(message: Record) -> list[Record]:
     if not isinstance(content, list):
         return []
     return [block for block in content if type(block) is dict and block.get("type") == "toolCall"]
+
+
+def data_url(image: Record) -> str:
+    return f"data:{image['mimeType']};base64,{image['data']}"

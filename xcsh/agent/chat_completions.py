@@ -5,9 +5,9 @@ import json
 import re
 from collections.abc import Iterator
 
-from xcsh.agent.exchange import CACHE_MARK, ProviderError, Reply, Request, data_url, stream_error, to_json
+from xcsh.agent.exchange import CACHE_MARK, ProviderError, Reply, Request, stream_error, to_json
 from xcsh.agent.history import REASONING_FIELDS
-from xcsh.fields import Record, mapping, records, string, text_block, text_of, tool_calls
+from xcsh.fields import Record, data_url, mapping, records, string, text_block, text_of, tool_calls
 from xcsh.session.records import parse
 
 PATH = "/chat/completions"

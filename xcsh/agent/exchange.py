@@ -85,10 +85,6 @@ def to_json(value: object) -> str:
     return without_surrogates(_COMPACT_JSON.encode(value))
 
 
-def data_url(image: Record) -> str:
-    return f"data:{image['mimeType']};base64,{image['data']}"
-
-
 class Reply:
     """A worker thread fills it while the main thread reads it, so blocks are only ever added to."""
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from xcsh.agent.exchange import ProviderError, Reply, Request, data_url, stream_error, to_json
-from xcsh.fields import Record, mapping, string
+from xcsh.agent.exchange import ProviderError, Reply, Request, stream_error, to_json
+from xcsh.fields import Record, data_url, mapping, string
 from xcsh.session.records import parse
 
 PATH = "/responses"

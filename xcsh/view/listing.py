@@ -35,7 +35,7 @@ def welcome_lines(rows: list[Row], cwd: str, how: str) -> list[Line]:
     lines: list[Line] = [[("bold", "xcsh"), ("note", f" · {one_line(paths.tilde(cwd))}")], []]
     if not rows:
         advice = [
-            "No sessions in this project yet. Those of pi, oh-my-pi and xcsh show up here.",
+            "No sessions in this project yet. Those of any coding agent show up here.",
             "Type a prompt to start one, or /resume to look in other projects. /help lists the commands.",
         ]
         return lines + [[("", text)] for text in advice]

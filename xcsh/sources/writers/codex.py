@@ -8,11 +8,11 @@ from uuid import UUID, uuid5
 
 from xcsh import __version__, files
 from xcsh.errors import XcshError
-from xcsh.fields import Record, mapping, string
+from xcsh.fields import Record, data_url, mapping, string
 from xcsh.session import records
 from xcsh.sources import homes
 from xcsh.sources.codex.store import ACTIVE
-from xcsh.sources.writers.conversation import Conversation, Turn, Writer, data_url
+from xcsh.sources.writers.conversation import Conversation, Turn, Writer
 from xcsh.text import iso_time
 
 

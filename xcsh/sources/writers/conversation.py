@@ -55,7 +55,3 @@ class Writer(Protocol):
 
         `configured` has the user's commands, by agent.
         """
-
-
-def data_url(image: Record) -> str:
-    return f"data:{image['mimeType']};base64,{image['data']}"

@@ -11,10 +11,10 @@ from itertools import count
 
 from xcsh import __version__, files, paths
 from xcsh.errors import XcshError
-from xcsh.fields import Record, string, text_block
+from xcsh.fields import Record, data_url, string, text_block
 from xcsh.session import records
 from xcsh.sources.transcript import texts
-from xcsh.sources.writers.conversation import MODEL, PROVIDER, Call, Conversation, Turn, Writer, data_url
+from xcsh.sources.writers.conversation import MODEL, PROVIDER, Call, Conversation, Turn, Writer
 from xcsh.text import iso_time, one_line
 
 _SECONDS = 300
