@@ -20,7 +20,7 @@ from xcsh.text import count, fold
 Answer = TypeVar("Answer")
 
 SHORTEST_ID = 8
-_MANY_SESSIONS = 1500  # fewer are all checked in a few milliseconds
+_MANY_SESSIONS = 500  # fewer are all checked in a few milliseconds
 _FIRST_ROWS = 120
 HAS_A_MESSAGE = Condition("messages != 0")
 _IS_LISTED = Condition("messages != 0 AND NOT unlisted")
