@@ -4,7 +4,7 @@ import re
 
 from xcsh.fields import Record, integer, mapping
 
-_PLAIN_COST = rb'"cost":\{[^{}]*"total":(\d{1,9}(?:\.\d+)?(?:e-\d+)?)[,}]'
+PLAIN_COST = rb'"cost":\{[^{}]*"total":(\d{1,9}(?:\.\d+)?(?:e-\d+)?)[,}]'
 
 
 def tokens_of(usage: Record) -> int:
@@ -21,5 +21,5 @@ def cost_of(usage: Record) -> float:
 def plain_cost(line: bytes) -> float | None:
     """The cost in the raw line of a reply, without parsing it; None if it is not in the usual form."""
     at = line.rfind(b'"cost":{', -1500)  # the usage follows the content, where a call may have the same key
-    found = re.compile(_PLAIN_COST).match(line, at) if at >= 0 else None
+    found = re.compile(PLAIN_COST).match(line, at) if at >= 0 else None
     return float(found[1]) if found else None

@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterator
 
 from xcsh.fields import Record
-from xcsh.session import edited_files, load, records
+from xcsh.session import edited_files, load, records, usage
 from xcsh.session.tree import version_of
 from xcsh.sources import traces
 from xcsh.sources.tally import Tally
 
 _USUAL_END_OF_A_REPLY = re.compile(
     rb'"model":"(?P<model>[\w./:@ -]*+)","usage":\{[^{}]*"totalTokens":(?P<tokens>[1-9]\d{0,12}),'
-    rb'"cost":\{[^{}]*"total":(?P<cost>\d{1,9}(?:\.\d+)?(?:e-\d+)?)[,}][^\]]*+$'
+    + usage.PLAIN_COST
+    + rb"[^\]]*+$"
 )
 _USUAL_END_OF_A_SUCCESS = re.compile(rb'"isError":false(?:,"\w+":\d+)*\}\}$')
 _UNPARSED: Record = {}
