@@ -52,6 +52,10 @@ class Reader(Rows):
         return f"{max(number, 1)}/{total}" if total else ""
 
     @property
+    def shows_selection(self) -> bool:
+        return not self.follows
+
+    @property
     def shows_the_end(self) -> bool:
         return self.follows or "bottom" in self.ends_visible(self.size, True)
 
@@ -71,7 +75,7 @@ class Reader(Rows):
             return list(islice(self.reading.walk(anchor.key if anchor else None, step), count))[::step]
 
         def widget(block: Block) -> Lines:
-            return self._widget(block, self.reading.words, not self.follows)
+            return self._widget(block, self.reading.words)
 
         self._walker: Any = urwid.RecordListWalker(
             [block] if block else [],
@@ -83,10 +87,10 @@ class Reader(Rows):
         )
         self.body = self._walker
 
-    def _block_widget(self, block: Block, words: tuple[str, ...], marks: bool) -> Lines:
+    def _block_widget(self, block: Block, words: tuple[str, ...]) -> Lines:
         """Among selectable widgets, urwid's page keys stop at the last one in view, which may be the next."""
         return Lines(
-            lambda columns, focus: block_lines(block, columns, words, marked=focus and marks),
+            lambda columns, focus: block_lines(block, columns, words, marked=focus),
             lambda: not self._is_paging,
         )
 
@@ -101,7 +105,7 @@ class Reader(Rows):
     def render(self, size: Any, focus: bool = False) -> Any:
         if self._to_bring_in_view and isinstance(self.focus, Lines):  # only now is the size known
             self._to_bring_in_view, self.size = False, size
-            styles = [{style for style, _ in line} for line in self.focus.lines(size[0], True)]
+            styles = [{style for style, _ in line} for line in self.focus.canvas(size[0], True).lines]
             first_match = next((row for row, used in enumerate(styles) if "match" in used), 0)
             self.place_focus(size[1] // 4 - first_match)
         elif self.follows and size != self.size:
@@ -118,7 +122,7 @@ class Reader(Rows):
     def _leave_the_end(self) -> None:
         if self.follows:
             self.follows = False
-            self.refresh()
+            self._invalidate()
 
     def press(self, key: str, action: str) -> bool:
         """Whether the key was the reader's."""

@@ -5,8 +5,8 @@ from typing import Any
 
 import urwid
 
+from xcsh.ui.canvas import LinesCanvas
 from xcsh.ui.field import Field
-from xcsh.ui.tty import fitted
 from xcsh.view.cells import Line
 
 Size = tuple[int, int]  # columns and rows
@@ -22,11 +22,6 @@ LIST_KEYS = {
 }
 
 
-def canvas_of(lines: list[Line], columns: int) -> urwid.Canvas:
-    markup: list[Any] = [span for line in lines for span in (*fitted(line, columns), ("", "\n"))]
-    return urwid.Text(markup[:-1] or "", wrap="clip").render((columns,))
-
-
 class Lines(urwid.Widget):
     """Ready lines, made when the width is known. `make` also gets whether the widget is in focus."""
 
@@ -37,21 +32,22 @@ class Lines(urwid.Widget):
     ) -> None:
         super().__init__()
         self._make, self._is_selectable = make, is_selectable
-        self._made: dict[tuple[int, bool], list[Line]] = {}
+        self._made: dict[tuple[int, bool], LinesCanvas] = {}
 
     def selectable(self) -> bool:
         return self._is_selectable()
 
-    def lines(self, columns: int, focus: bool = False) -> list[Line]:
+    def canvas(self, columns: int, focus: bool) -> LinesCanvas:
         if (columns, focus) not in self._made:
-            self._made[columns, focus] = self._make(columns, focus) or [[]]
+            self._made[columns, focus] = LinesCanvas(self._make(columns, focus) or [[]], columns)
         return self._made[columns, focus]
 
     def rows(self, size: tuple[int], focus: bool = False) -> int:
-        return len(self.lines(size[0], focus))
+        return self.canvas(size[0], focus).rows()
 
     def render(self, size: Any, focus: bool = False) -> urwid.Canvas:
-        return canvas_of(self.lines(size[0], focus), size[0])
+        # urwid's cache holds a widget for as long as what it rendered lives, so that must not be our own.
+        return urwid.CompositeCanvas(self.canvas(size[0], focus))
 
     def keypress(self, size: Any, key: str) -> str:
         return key
@@ -63,13 +59,21 @@ def fixed(lines: list[Line]) -> Lines:
 
 def stacked(*parts: Any) -> urwid.Pile:
     """A pile with its field in focus. A part is lines, rows and a widget, or one that takes the rest."""
-    pile = urwid.Pile(
-        [("pack", fixed(part)) if isinstance(part, list) else part for part in parts if part != []]
-    )
+    pile = urwid.Pile([])  # given its widgets here, it would take as long to check them as to draw them
+    pile.contents = [_with_height(part) for part in parts if part != []]
     for position, (widget, _) in enumerate(pile.contents):
         if isinstance(widget, Field):
             pile.focus_position = position
     return pile
+
+
+def _with_height(part: Any) -> Any:
+    if isinstance(part, list):
+        return fixed(part), urwid.Pile.options("pack")
+    if isinstance(part, tuple):
+        rows, widget = part
+        return widget, urwid.Pile.options("given", rows)
+    return part, urwid.Pile.options("weight", 1)
 
 
 class Rows(urwid.ListBox[int]):
@@ -79,9 +83,13 @@ class Rows(urwid.ListBox[int]):
         super().__init__(urwid.SimpleFocusListWalker([]), wheel=wheel)
         self.size: Size = (80, 20)  # as last drawn
 
+    @property
+    def shows_selection(self) -> bool:
+        return True
+
     def render(self, size: Any, focus: bool = False) -> Any:
         self.size = size
-        return super().render(size, True)
+        return super().render(size, self.shows_selection)
 
     def act(self, action: str) -> None:
         self.keypress(self.size, LIST_KEYS[action])

@@ -88,6 +88,8 @@ def pad(text: str, cells: int) -> str:
 
 
 def clip_line(line: Line, cells: int) -> Line:
+    if line_width(line) <= cells:
+        return line
     clipped = []
     for style, text in line:
         clipped.append((style, clip(text, cells)))
