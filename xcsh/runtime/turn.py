@@ -22,6 +22,7 @@ from xcsh.session import blobs
 Steps = Generator[Callable[[], object] | None, None, None]
 
 MOST_ROUNDS = 100  # of a reply and its tool calls, since the user last spoke
+_FRAME_SECONDS = 0.03
 _APPROVAL = "Allow this? Send y, n, or a for all in this session."
 _GO_ON = f"The agent has called tools for {MOST_ROUNDS} rounds. Let it go on? Send y or n."
 _SHORTEN_ELSEWHERE = "Open the session without -p and send /compact, or name a larger --model."
@@ -45,6 +46,7 @@ class Turn(Activity):
         self._changes_things = False  # the thread writes a file or runs a command
         self._allowed = False
         self._progress_due = False
+        self._next_frame = 0.0
 
     def converse(self) -> None:
         self._start(self._converse())
@@ -103,15 +105,17 @@ class Turn(Activity):
         self._post(lambda: self.live.listener.say(text))
 
     def _progress(self) -> None:
-        """However fast tokens come, at most one call waits in the inbox."""
+        """However fast tokens come, the main thread is woken for them once a frame."""
 
         def show() -> None:
-            self._progress_due = False
+            self._progress_due, self._next_frame = False, time.monotonic() + _FRAME_SECONDS
             self.live.listener.progressed()
 
         if not self._progress_due:
             self._progress_due = True
-            self._post(show)
+            timer = threading.Timer(self._next_frame - time.monotonic(), self._post, [show])
+            timer.daemon = True
+            timer.start()
 
     def _explain(self, error: Exception) -> str:
         text: str = self.live.registry.secrets.removed(describe(error)).rstrip(".")

@@ -22,7 +22,6 @@ from xcsh.view.gutter import help_lines, text_lines
 from xcsh.view.progress import running
 from xcsh.view.reading import Reading
 
-_FRAME_SECONDS = 0.03
 _CLOCK_SECONDS = 0.25
 
 
@@ -92,7 +91,7 @@ class Chat(View):
             self._own.refresh()
             self._is_stale = False
             # A long reply takes longer to cut up, and must still leave most of the time to the keys.
-            self._next_refresh = now + max(_FRAME_SECONDS, 8 * (time.monotonic() - now))
+            self._next_refresh = now + 8 * (time.monotonic() - now)
         if not self._is_stale or was_searching:
             self.changed()
         return min((wait for wait in waits if wait is not None), default=None)
