@@ -8,7 +8,7 @@ from http.client import HTTPResponse
 from xcsh.agent import anthropic, chat_completions, pi_settings, responses, routing, transport, window
 from xcsh.agent.cancel import Cancel
 from xcsh.agent.credentials import resolve
-from xcsh.agent.exchange import ProviderError, Reply, Request, to_json
+from xcsh.agent.exchange import ProviderError, Reply, Request, to_json_bytes
 from xcsh.agent.history import repair
 from xcsh.agent.models import Model
 from xcsh.agent.providers import ANTHROPIC, CHAT, RESPONSES
@@ -32,8 +32,8 @@ def _silently_cut(request: Request, reply: Reply) -> bool:
     return 0 < reply.tokens["input"] + reply.tokens["cacheRead"] < sent // window.MOST_CHARACTERS_PER_TOKEN
 
 
-def _as_json(request: Request) -> str:
-    return to_json(PROTOCOLS[request.model.api].body(request) | routing.added_fields(request))
+def _as_json(request: Request) -> bytes:
+    return to_json_bytes(PROTOCOLS[request.model.api].body(request) | routing.added_fields(request))
 
 
 def _send(
@@ -126,7 +126,7 @@ class Client:
         if self.secrets.may_be_in_json(body):  # far quicker than going through every turn
             removed = self.secrets.removed
             body = _as_json(replace(request, system=removed(request.system), turns=removed(request.turns)))
-        return body.encode()
+        return body
 
     def sign_in(self, model: Model, say: Callable[[str], None]) -> dict[str, str]:
         """The headers for a request to `model`. From here on, `secrets` knows the keys in them."""

@@ -85,6 +85,11 @@ def to_json(value: object) -> str:
     return without_surrogates(_COMPACT_JSON.encode(value))
 
 
+def to_json_bytes(value: object) -> bytes:
+    """The same in UTF-8, without two more passes over what may be a whole conversation."""
+    return _COMPACT_JSON.encode(value).encode(errors="ignore")
+
+
 class Reply:
     """A worker thread fills it while the main thread reads it, so blocks are only ever added to."""
 

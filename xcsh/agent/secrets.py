@@ -28,9 +28,9 @@ class Secrets:
                 if len(key) >= _SHORTEST and not is_command and not is_stand_in:
                     self._keys = sorted({*self._keys, key}, key=len, reverse=True)
 
-    def may_be_in_json(self, text: str) -> bool:
+    def may_be_in_json(self, text: bytes) -> bool:
         """False only if no key is there. One that JSON would escape cannot be looked for."""
-        return any(json.dumps(key) != f'"{key}"' or key in text for key in self._keys)
+        return any(json.dumps(key) != f'"{key}"' or key.encode() in text for key in self._keys)
 
     def removed(self, value: Any) -> Any:
         """A copy of a text or a message, without any key."""
