@@ -1,4 +1,4 @@
-"""`xcsh show`, `xcsh diff` and `xcsh export`."""
+"""`xcsh show`, `xcsh diff` and `xcsh export`. Each loads its own part of `view`, which takes some 5 ms."""
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -9,12 +9,9 @@ from xcsh.errors import XcshError
 from xcsh.fields import Record
 from xcsh.runtime.options import Options
 from xcsh.session.context import Context
-from xcsh.session.edits import edits_by_file
 from xcsh.session.records import encode
 from xcsh.session.tree import Session
 from xcsh.text import one_line
-from xcsh.view import diffs, parts
-from xcsh.view.reading import Reading
 
 
 def _reading(options: Options, write: Callable[[Session, Options], None]) -> None:
@@ -40,19 +37,21 @@ def run_export(options: Options) -> None:
 
 
 def _show(session: Session, options: Options) -> None:
-    if options.entry:
-        if options.entry not in session.entries:
-            raise XcshError(f'The session has no entry "{options.entry}"; xcsh search --json gives one.')
-        reading = Reading.of_branch(session, through=options.entry)
-        context = Context(session, whole=True, leaf=reading.leaf)
-    else:
-        context = Context(session)
-        reading = Reading(context, context.entries, session.cwd)
+    if options.entry and options.entry not in session.entries:
+        raise XcshError(f'The session has no entry "{options.entry}"; xcsh search --json gives one.')
+    context = Context.through(session, options.entry) if options.entry else Context(session)
     facts = {"id": session.id, "path": session.path, "cwd": session.cwd, "title": session.title or None}
     facts |= {"model": context.model, "thinking_level": context.thinking or "off", "mode": context.mode}
     if options.json:
         sys.stdout.buffer.writelines(_streamed({**facts, "todos": context.todos}, context.messages()))
         return
+    from xcsh.view import parts
+    from xcsh.view.reading import Reading
+
+    if options.entry:
+        reading = Reading.of_branch(session, through=options.entry)
+    else:
+        reading = Reading(context, context.entries, session.cwd)
     columns = printing.columns(1 << 30)
     printing.show(
         [[("note", f"{key}: "), ("", one_line(value))] for key, value in facts.items() if value], options
@@ -71,6 +70,9 @@ def _streamed(facts: Record, messages: Iterable[Record]) -> Iterator[bytes]:
 
 
 def _diff(session: Session, options: Options) -> None:
+    from xcsh.session.edits import edits_by_file
+    from xcsh.view import diffs
+
     edits = edits_by_file(session)
     if not edits:
         printing.warn(diffs.NO_EDITS)
@@ -83,7 +85,7 @@ def _diff(session: Session, options: Options) -> None:
 
 
 def _export(session: Session, options: Options) -> None:
-    from xcsh.view.export import export, export_file  # `show` is spared its patterns
+    from xcsh.view.export import export, export_file
 
     if options.output in ("", "-"):
         sys.stdout.buffer.writelines(export(session, options.format or "md"))

@@ -33,6 +33,11 @@ class Context:
         edits = [entry.record for entry in settings if entry.kind == "context_edit" and not whole]
         self._edits = {string(edit.get("targetId")): edit.get("replacement") for edit in edits}
 
+    @classmethod
+    def through(cls, session: Session, entry_id: str) -> "Context":
+        """The whole active branch, or if the entry is not on that, the newest that it is on."""
+        return cls(session, whole=True, leaf=_leaf_under(session, entry_id))
+
     @cached_property
     def entries(self) -> list[Entry]:
         if self._is_whole:
@@ -68,6 +73,16 @@ class Context:
         if isinstance(content, str) and entry.role in ("assistant", "toolResult"):
             content = [text_block(content)]
         return [{**m, "content": content} if m.get("role") in _EDITABLE else m for m in messages]
+
+
+def _leaf_under(session: Session, entry_id: str) -> str | None:
+    if entry_id not in session.entries or any(entry.id == entry_id for entry in session.branch(session.leaf)):
+        return session.leaf
+    under = {entry_id: None}
+    for entry in session.entries.values():
+        if entry.parent in under:
+            under[entry.id] = None
+    return next(reversed(under))
 
 
 def is_shown(entry: Entry) -> bool:

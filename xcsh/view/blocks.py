@@ -12,7 +12,7 @@ from xcsh.fields import Record, string, text_of
 from xcsh.session.edits import edits_of
 from xcsh.text import clean, count, first_line
 from xcsh.view import diffs
-from xcsh.view.parts import main_argument, parts_of, short_argument, speaker_of
+from xcsh.view.parts import Part, main_argument, parts_of, short_argument, speaker_of
 from xcsh.view.pieces import PartOfALine, markdown_pieces, pieces_of
 
 _OUTPUT_LINES_SHOWN = 6
@@ -35,6 +35,9 @@ class Key(NamedTuple):
     def is_group(self) -> bool:
         return self.piece < 0
 
+    def with_piece(self, piece: int) -> "Key":
+        return Key(self.unit, self.part, piece)
+
 
 class Spoken(NamedTuple):
     message: Record
@@ -53,17 +56,17 @@ class Block(NamedTuple):
     is_edit: bool = False
 
 
-class _Part(NamedTuple):
-    number: int
-    kind: str
-    text: str
-    spoken: Spoken
-    call: Record | None = None
-    result: Spoken | None = None
+class _Part:
+    """A part of a message, with its number in the unit; and if it is a call, with the result."""
 
-    @property
-    def failed(self) -> bool:
-        return bool(self.result and self.result.message.get("isError"))
+    def __init__(self, number: int, part: Part, spoken: Spoken) -> None:
+        self.number, self.spoken = number, spoken
+        self.kind, self.text, self.call = part
+        self.result: Spoken | None = None
+        self.failed = False
+
+    def answer(self, result: Spoken) -> None:
+        self.result, self.failed = result, bool(result.message.get("isError"))
 
 
 class Unit:
@@ -80,11 +83,12 @@ class Unit:
         found: list[Block] = []
         for name, run in groupby(self._parts, self._group_name):
             parts = list(run)
-            if name and sum(part.kind == "call" for part in parts) >= _SMALLEST_GROUP:
-                found += self._group(name, parts, is_open)
+            if name and [part.kind for part in parts].count("call") >= _SMALLEST_GROUP:
+                found += self._group(first_line(name, 40), parts, is_open)
             else:
-                found += (block for part in parts for block in self._blocks_of(part, is_open))
-        if found:
+                for part in parts:
+                    found += self._blocks_of(part, is_open)
+        if found and self._speaker:
             found[0] = found[0]._replace(speaker=self._speaker)
         return found
 
@@ -104,7 +108,7 @@ class Unit:
         if part.kind == "thinking" and part.number + 1 < len(self._parts):  # it goes with what it led to
             part = self._parts[part.number + 1]
         name = string(part.call.get("name")) if part.call else ""
-        return "" if part.failed or name in ("edit", "write") else first_line(name, 40)
+        return "" if part.failed or name in ("edit", "write") else name.strip()
 
     def _group(self, name: str, parts: list[_Part], is_open: Callable[[Key], bool]) -> Iterator[Block]:
         fold = Key(self._number, parts[0].number, -1)
@@ -122,7 +126,7 @@ class Unit:
         if part.kind == "markdown":
             for number, piece in enumerate(markdown_pieces(part.text)):
                 kind = "prose" if piece.code is None else "fenced"
-                yield Block(fold._replace(piece=number), kind, piece.text, part.spoken.entry)
+                yield Block(fold.with_piece(number), kind, piece.text, part.spoken.entry)
         elif part.call:
             yield from _call(part, part.call, self._folder, fold, is_open(fold))
         elif part.kind in ("thinking", "output", "failure"):
@@ -137,15 +141,17 @@ class Unit:
         else:
             style = part.kind if part.kind in ("code", "error", "note") else ""
             for number, text in enumerate(pieces_of(part.text)):
-                yield Block(fold._replace(piece=number), style, text, part.spoken.entry)
+                yield Block(fold.with_piece(number), style, text, part.spoken.entry)
 
 
 def _call(part: _Part, call: Record, folder: str, fold: Key, is_open: bool) -> Iterator[Block]:
     entry, result = part.spoken.entry, part.result
     edits = edits_of(call, result.message if result else None)
     heading, _, arguments = part.text.partition("\n")
-    short = f"{string(call.get('name'))} {short_argument(call, folder)}"
-    named = diffs.label(edits) if edits else [("note", first_line(short, 400))]
+    if edits:
+        named = diffs.label(edits)
+    else:
+        named = [("note", first_line(f"{string(call.get('name'))} {short_argument(call, folder)}", 400))]
     summary = (("note", f"{_marker(is_open)} "), *named)
     yield Block(fold, "summary", heading, entry, summary=summary, opens=fold, is_edit=bool(edits))
     if not is_open:
@@ -166,14 +172,14 @@ def _call(part: _Part, call: Record, folder: str, fold: Key, is_open: bool) -> I
 
 def _failure(result: Spoken, fold: Key) -> Block:
     summary = (("error", "  ✗ "), ("", reason_for_failure(text_of(result.message))))
-    return Block(fold._replace(piece=1), "summary", "", result.entry, summary=summary, opens=fold)
+    return Block(fold.with_piece(1), "summary", "", result.entry, summary=summary, opens=fold)
 
 
 def _inside(fold: Key, details: list[tuple[str, str, str]]) -> Iterator[Block]:
     """Each detail is a kind, a text and its entry."""
     pieces = ((kind, piece, entry) for kind, text, entry in details for piece in pieces_of(text))
     for number, (kind, text, entry) in enumerate(pieces, 1):
-        yield Block(fold._replace(piece=number), kind, text, entry, opens=fold, inside=(fold,))
+        yield Block(fold.with_piece(number), kind, text, entry, opens=fold, inside=(fold,))
 
 
 def _long_output(part: _Part, fold: Key, is_open: bool) -> Iterator[Block]:
@@ -186,7 +192,7 @@ def _long_output(part: _Part, fold: Key, is_open: bool) -> Iterator[Block]:
     for number, text in enumerate([*earlier, *pieces_of("\n".join(end))], 1):
         inside = (fold,) if number <= len(earlier) else ()
         if is_open or not inside:
-            yield Block(fold._replace(piece=number), "", text, part.spoken.entry, opens=fold, inside=inside)
+            yield Block(fold.with_piece(number), "", text, part.spoken.entry, opens=fold, inside=inside)
 
 
 def with_whole_lines(blocks: list[Block]) -> Iterator[Block]:
@@ -215,15 +221,14 @@ def _marker(is_open: bool) -> str:
 def _parts(messages: list[Spoken]) -> list[_Part]:
     """A result goes with its call, wherever it stands among the messages."""
     parts: list[_Part] = []
-    unanswered: dict[str, int] = {}
+    unanswered: dict[str, _Part] = {}
     for spoken in messages:
-        message = spoken.message
-        if (at := unanswered.pop(string(message.get("toolCallId")), None)) is not None:
-            parts[at] = parts[at]._replace(result=spoken)
+        if asking := unanswered.pop(string(spoken.message.get("toolCallId")), None):
+            asking.answer(spoken)
             continue
-        for part in parts_of(message):
+        for part in parts_of(spoken.message):
             if part.text.strip():
+                parts.append(_Part(len(parts), part, spoken))
                 if part.call and string(part.call.get("id")):
-                    unanswered[part.call["id"]] = len(parts)
-                parts.append(_Part(len(parts), part.kind, part.text, spoken, part.call))
+                    unanswered[part.call["id"]] = parts[-1]
     return parts

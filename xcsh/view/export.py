@@ -90,7 +90,7 @@ def _is_clear(entry: Entry) -> bool:
 
 
 def _clean_parts(message: Record) -> list[tuple[str, str]]:
-    parts = ((kind, clean(text).strip("\n")) for kind, text, _ in parts_of(message))
+    parts = [(kind, clean(text).strip("\n")) for kind, text, _ in parts_of(message)]
     return [(kind, text) for kind, text in parts if text.strip()]
 
 
@@ -145,21 +145,21 @@ def _html(title: str, facts: str, turns: Iterable[_Turn], session: Session) -> I
                 yield f'<div class="text">{_styled(text)}</div>\n'
             else:
                 yield f'<div class="text {kind}">{escape(text)}</div>\n'
-        yield from _images(blobs.with_images(turn.message, session))
+        yield from _images(turn.message, session)
 
 
-def _images(message: Record) -> Iterator[str]:
+def _images(message: Record, session: Session) -> Iterator[str]:
     for block in blocks(message):
         if block.get("type") == "image":
-            source = f"data:{string(block.get('mimeType'))};base64,{string(block.get('data'))}"
+            image = blobs.inlined(block, session)
+            source = f"data:{string(image.get('mimeType'))};base64,{string(image.get('data'))}"
             if re.fullmatch(r"data:image/(png|jpeg|gif|webp);base64,[A-Za-z0-9+/=]+", source):
                 yield f'<img alt="" src="{source}">\n'
 
 
 def _styled(text: str) -> str:
-    return "\n".join(
-        "".join(
-            f'<span class="{s}">{html.escape(part)}</span>' if s else html.escape(part) for s, part in line
-        )
-        for line in markdown.parse(text)
-    )
+    return "\n".join(["".join([_span(*span) for span in line]) for line in markdown.parse(text)])
+
+
+def _span(style: str, text: str) -> str:
+    return f'<span class="{style}">{html.escape(text)}</span>' if style else html.escape(text)

@@ -8,7 +8,6 @@ from xcsh.view import cells, diffs, markdown
 from xcsh.view.blocks import Block, Spoken, Unit
 from xcsh.view.cells import Line
 from xcsh.view.gutter import gutter, labelled, text_lines, wrapped
-from xcsh.view.highlight import highlighted_line
 
 _LONGEST_SUMMARY = 160
 
@@ -26,6 +25,8 @@ def block_lines(block: Block, columns: int, words: Sequence[str] = (), *, marked
         return [[], *text_lines(block.text, block.kind.removeprefix("notice").strip(), columns)]
     body = _body(block, columns - gutter(columns))
     if words:
+        from xcsh.view.highlight import highlighted_line  # it brings a part of the search, at 1 ms
+
         body = [highlighted_line(line, words) for line in body]
     return labelled(block.speaker, body, columns, marked=marked)
 

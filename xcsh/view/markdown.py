@@ -8,22 +8,26 @@ from xcsh.view import cells, tables
 from xcsh.view.cells import Line
 
 _INLINE = (
-    r"`(?P<code>[^`]{1,300})`"
+    r"(?=[`*!\[<])"  # passes over plain text far sooner than trying each form would
+    r"(?:`(?P<code>[^`]{1,300})`"
     r"|\*\*(?P<bold>[^*\s][^*]{0,300})\*\*"
     r"|(?<![\w*])\*(?P<italic>[^*\s][^*]{0,300})(?<! )\*(?![\w*])"
     r"|(?<!\w)!?\[(?P<label>[^][]{1,300})\]\((?P<address>(?:[^\s()]|\([^\s()]{0,99}\)){1,2000}+)\)"
-    r"|<(?P<link>https?://[^\s<>]{1,2000})>"
+    r"|<(?P<link>https?://[^\s<>]{1,2000})>)"
 )
 _MARKS = r" *(?:(?:>(?: |$)|>(?=>)|[-*+] |\d{1,9}[.)] ) *){0,9}"
+_DRAWN_MARKS = str.maketrans("-*+>", "•••│")
 
 
 def fence_after(line: str, fence: str) -> str:
     """The code fence that is open after this line, given the one before it."""
     body = line.strip()
+    if not body.startswith(("```", "~~~")):
+        return fence
+    info = body.lstrip(body[0])
     if fence:
-        return "" if body.startswith(fence) and not body.strip(fence[0]) else fence
-    info = body.lstrip(body[:1])
-    return body.removesuffix(info) if body.startswith(("```", "~~~")) and "`" not in info else ""
+        return "" if body.startswith(fence) and not info else fence
+    return "" if "`" in info else body.removesuffix(info)
 
 
 def lines(text: str, columns: int) -> list[Line]:
@@ -70,8 +74,10 @@ def _styled(line: str, fence_before: str, fence: str) -> tuple[str, Line]:
         return line[: len(line) - len(body)], [("code", body)]
     if body.startswith("#") and body.lstrip("#").startswith(" "):
         return "", [(style or "bold", text) for style, text in _inline(body.lstrip("#").lstrip())]
+    if not line or line[0].isalpha():
+        return "", _inline(line)
     marks = found[0] if (found := re.match(_MARKS, line)) else ""
-    return re.sub(r"[-*+]", "•", marks).replace(">", "│"), _inline(line[len(marks) :])
+    return marks.translate(_DRAWN_MARKS), _inline(line[len(marks) :])
 
 
 def _hanging(marks: str, body: Line, columns: int) -> list[Line]:
@@ -87,7 +93,7 @@ def _hanging(marks: str, body: Line, columns: int) -> list[Line]:
 
 
 def _inline(text: str) -> Line:
-    if not any(mark in text for mark in "`*[<"):
+    if not ("`" in text or "*" in text or "[" in text or "<" in text):
         return [("", text)]
     line: Line = []
     done = 0

@@ -12,6 +12,7 @@ _SUMMARIES = {
     "compactionSummary": "Summary of the earlier turns",
     "branchSummary": "Summary of another branch",
 }
+_SPEAKERS = {"assistant": "agent", "user": "you", "bashExecution": "you", "toolResult": ""}
 _TODO_MARKS = {"completed": "[x]", "in_progress": "[>]", "abandoned": "[-]", "blocked": "[!]"}
 
 
@@ -57,8 +58,7 @@ def parts_of(message: Record) -> Iterator[Part]:
 
 
 def speaker_of(message: Record) -> str:
-    role = string(message.get("role"))
-    return {"assistant": "agent", "user": "you", "bashExecution": "you", "toolResult": ""}.get(role, "note")
+    return _SPEAKERS.get(string(message.get("role")), "note")
 
 
 def ending_of(message: Record) -> str:
@@ -70,7 +70,15 @@ def ending_of(message: Record) -> str:
 
 def main_argument(call: Record) -> str:
     arguments = mapping(call.get("arguments"))
-    return next(filter(None, (string(arguments.get(key)) for key in _MAIN_ARGUMENTS)), "")
+    key = _main_key(arguments)
+    return string(arguments[key]) if key else ""
+
+
+def _main_key(arguments: Record) -> str:
+    for key in _MAIN_ARGUMENTS:
+        if key in arguments and string(arguments[key]):
+            return key
+    return ""
 
 
 def short_argument(call: Record, folder: str) -> str:
@@ -84,7 +92,8 @@ def short_argument(call: Record, folder: str) -> str:
 def call_text(call: Record) -> str:
     """The tool and its main argument; on the lines after, the other arguments."""
     arguments = dict(mapping(call.get("arguments")))
-    main = next((arguments.pop(key) for key in _MAIN_ARGUMENTS if string(arguments.get(key))), "")
+    main_key = _main_key(arguments)
+    main = arguments.pop(main_key) if main_key else ""
     lines = [f"{string(call.get('name'))} {main}".strip()]
     for key, value in arguments.items():
         for item in records(value) or [{key: value}]:

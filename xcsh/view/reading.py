@@ -41,8 +41,8 @@ class Reading:
 
     @classmethod
     def of_branch(cls, session: Session, through: str = "") -> "Reading":
-        """The active branch, or if the entry `through` is not on that, the newest that it is on."""
-        context = Context(session, whole=True, leaf=_leaf_under(session, through))
+        """The active branch, unless the entry `through` is on another."""
+        context = Context.through(session, through)
         entries = [entry for entry in context.branch if is_shown(entry) or entry.kind == "reset_boundary"]
         return cls(context, entries, session.cwd)
 
@@ -166,7 +166,7 @@ class Reading:
 
     def nearest(self, key: Key) -> Block | None:
         """The block with this key, or if that has been folded away, the one before it."""
-        just_after = key._replace(piece=key.piece + 1)
+        just_after = key.with_piece(key.piece + 1)
         return next(self.walk(just_after, -1), None) or next(self.walk(None, 1), None)
 
     def last_lines(self, columns: int, count: int) -> list[Line]:
@@ -275,13 +275,3 @@ def _what_was_cut(entry: Entry) -> str:
     if entry.kind == "compaction" and not is_stub(entry) and not stands_for_clear(entry):
         return "Compacted: the model sees a summary of what is above"
     return ""
-
-
-def _leaf_under(session: Session, entry_id: str) -> str | None:
-    if entry_id not in session.entries or any(entry.id == entry_id for entry in session.branch(session.leaf)):
-        return session.leaf
-    under = {entry_id: None}
-    for entry in session.entries.values():
-        if entry.parent in under:
-            under[entry.id] = None
-    return next(reversed(under))
