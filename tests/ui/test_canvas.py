@@ -41,3 +41,9 @@ def test_it_can_be_trimmed_on_every_side_and_restyled():
     canvas.pad_trim_left_right(-1, -1)
     canvas.fill_attr_apply({"": "bold"})
     assert list(canvas.content()) == [[("bold", None, b"fg")]]
+
+
+def test_an_old_encoding_leaves_out_marks_that_have_no_width():
+    with urwid.util.set_temporary_encoding("latin-1"):
+        canvas = LinesCanvas([[("", "cafe\u0301 é界")], [("bold", "\u200b")]], 9)
+        assert canvas.text == [b"cafe \xe9?  ", b" " * 9]

@@ -6,7 +6,7 @@ from typing import Any
 import urwid
 
 from xcsh.ui.tty import fitted
-from xcsh.view.cells import Line
+from xcsh.view.cells import Line, width
 
 _Runs = list[tuple[Any, Any, bytes]]  # a row as urwid's screen takes it: style, character set and text
 
@@ -60,4 +60,6 @@ def _encoded(line: Line, columns: int) -> _Runs:
 
 def _laid_out(line: Line, columns: int) -> urwid.Canvas:
     markup: list[Any] = fitted(line, columns)
+    if urwid.get_encoding_mode() != "utf8":  # urwid would widen a mark without width to "?", and then raise
+        markup = [(style, "".join(filter(width, text))) for style, text in markup]
     return urwid.Text(markup or "", wrap="clip").render((columns,))
