@@ -16,21 +16,19 @@ class BranchList(Sequence[str]):
     def __init__(self, session: Session) -> None:
         self._labels = session.labels
         self._active = {entry.id for entry in session.branch(session.leaf)}
-        last_message: dict[str | None, str | None] = {}
-        followed = set()
-        for entry in session.entries.values():
-            before = last_message.get(entry.parent)
-            last_message[entry.id] = entry.id if entry.kind == "message" else before
-            if entry.kind == "message":
-                followed.add(before)
+        followed: set[str | None] = set()  # by a message, at once or after other entries
+        for entry in reversed(session.entries.values()):
+            if entry.kind == "message" or entry.id in followed:
+                followed.add(entry.parent)
         children: dict[str | None, list[Entry]] = {}
         nearest: dict[str | None, str | None] = {}
         for entry in session.entries.values():
             above = nearest.get(entry.parent)
-            shown = self._shows(entry) or (entry.kind == "message" and entry.id not in followed)
-            nearest[entry.id] = entry.id if shown else above
-            if shown:
+            if self._shows(entry) or (entry.id not in followed and entry.kind == "message"):
+                nearest[entry.id] = entry.id
                 children.setdefault(above, []).append(entry)
+            else:
+                nearest[entry.id] = above
         self.entries: list[Entry] = []
         self._indents: list[str] = []
         stack = _indented(children.get(None, []), "")
@@ -43,13 +41,11 @@ class BranchList(Sequence[str]):
         self.current = next((index for index, entry in enumerate(self.entries) if entry.id == here), 0)
 
     def _shows(self, entry: Entry) -> bool:
-        if (
-            entry.role == "user"
-            or entry.kind in ("compaction", "branch_summary")
-            or self._labels.get(entry.id)
-        ):
+        if self._labels.get(entry.id):
             return True
-        return entry.role == "assistant" and b'"toolCall"' not in entry.line
+        if entry.role == "assistant":
+            return b'"toolCall"' not in entry.line
+        return entry.role == "user" or entry.kind in ("compaction", "branch_summary")
 
     def __len__(self) -> int:
         return len(self.entries)
