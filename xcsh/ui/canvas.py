@@ -43,9 +43,12 @@ class LinesCanvas(urwid.Canvas):
 
 def _encoded(line: Line, columns: int) -> _Runs:
     """What needs more than padding is left to urwid: a control character, an old encoding, an odd width."""
-    spans = fitted(line, columns)
-    text = "".join([text for _, text in spans])
-    spare = columns - (len(text) if text.isascii() else urwid.calc_width(text, 0, len(text)))
+    text = "".join([text for _, text in line])
+    spans, spare = line, columns - len(text)
+    if spare < 0 or not text.isascii():
+        spans = fitted(line, columns)
+        text = "".join([text for _, text in spans])
+        spare = columns - urwid.calc_width(text, 0, len(text))
     if spare < 0 or not text.isprintable() or urwid.get_encoding_mode() != "utf8":
         return next(iter(_laid_out(line, columns).content()))
     runs: _Runs = []

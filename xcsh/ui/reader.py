@@ -15,7 +15,7 @@ from xcsh.view.cursor import JUMPS, Cursor, Move, Underway, finished
 from xcsh.view.layout import block_lines
 from xcsh.view.reading import Reading
 
-_BLOCKS_AT_ONCE = 8
+_BLOCKS_AT_ONCE = 4
 _SLICE_SECONDS = 0.008
 
 

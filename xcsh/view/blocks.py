@@ -9,7 +9,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from xcsh.fields import Record, string, text_of
-from xcsh.session.edits import edits_of
+from xcsh.session.edits import FileEdit, edits_of
 from xcsh.text import clean, count, first_line
 from xcsh.view import diffs
 from xcsh.view.parts import Part, main_argument, parts_of, short_argument, speaker_of
@@ -64,9 +64,16 @@ class _Part:
         self.kind, self.text, self.call = part
         self.result: Spoken | None = None
         self.failed = False
+        self._edits: list[FileEdit] | None = None
 
     def answer(self, result: Spoken) -> None:
         self.result, self.failed = result, bool(result.message.get("isError"))
+
+    @property
+    def edits(self) -> list[FileEdit]:
+        if self._edits is None:
+            self._edits = edits_of(self.call or {}, self.result.message if self.result else None)
+        return self._edits
 
 
 class Unit:
@@ -99,8 +106,8 @@ class Unit:
             return list(markdown_pieces(part.text))[block.key.piece].code or ""
         if part.call and block.kind == "summary" and not block.is_edit:
             return main_argument(part.call) or part.text
-        if part.call and (edits := edits_of(part.call, part.result.message if part.result else None)):
-            return "\n".join(line for edit in edits for line in edit.diff)
+        if part.edits:
+            return "\n".join(line for edit in part.edits for line in edit.diff)
         return text_of(part.result.message) if part.result else part.text
 
     def _group_name(self, part: _Part) -> str:
@@ -145,8 +152,7 @@ class Unit:
 
 
 def _call(part: _Part, call: Record, folder: str, fold: Key, is_open: bool) -> Iterator[Block]:
-    entry, result = part.spoken.entry, part.result
-    edits = edits_of(call, result.message if result else None)
+    entry, result, edits = part.spoken.entry, part.result, part.edits
     heading, _, arguments = part.text.partition("\n")
     if edits:
         named = diffs.label(edits)

@@ -1,5 +1,7 @@
 """Lines of styled text, measured in terminal cells. The text must already be clean."""
 
+from functools import cache
+
 from xcsh import terminal
 
 Span = tuple[str, str]  # style, text
@@ -35,21 +37,19 @@ STYLES = {
 }
 AGENT_STYLES = [style for style in STYLES if style[-1].isdigit()]
 
-_widths: dict[str, int] = {}
 
-
+@cache
 def _cell_width(char: str) -> int:
     import unicodedata
 
     hidden = unicodedata.category(char) in ("Mn", "Me", "Cf") or not terminal.steady(char)
-    size = 0 if hidden or "\u1160" <= char <= "\u11ff" else 1 + (unicodedata.east_asian_width(char) in "WF")
-    return _widths.setdefault(char, size)
+    return 0 if hidden or "\u1160" <= char <= "\u11ff" else 1 + (unicodedata.east_asian_width(char) in "WF")
 
 
 def width(text: str) -> int:
     if text.isascii():
         return len(text)
-    return sum([_widths[char] if char in _widths else _cell_width(char) for char in text])
+    return sum(map(_cell_width, text))
 
 
 def line_width(line: Line) -> int:
@@ -64,8 +64,7 @@ def fitting(text: str, start: int, cells: int) -> int:
     if piece.isascii():
         return start + min(len(piece), cells)
     for at in range(start, len(text)):
-        char = text[at]
-        cells -= _widths[char] if char in _widths else _cell_width(char)
+        cells -= _cell_width(text[at])
         if cells < 0:
             return at
     return len(text)

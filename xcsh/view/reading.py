@@ -33,7 +33,8 @@ class Reading:
         self._starts = _unit_starts(entries)
         self._added: list[list[Spoken] | Notice] = []
         self._is_streaming = False
-        self._made: dict[int, tuple[Unit | None, list[Block]]] = {}
+        self._units: dict[int, Unit | Notice] = {}  # decoded
+        self._blocks: dict[int, list[Block]] = {}  # of those, as they are folded now
         self._toggled: set[Key] = set()
         self.ruled_out: set[int] = set()  # the units that hold none of the words
         self.expanded = False
@@ -64,7 +65,7 @@ class Reading:
 
     def replace_lines(self, number: int, lines: list[Line]) -> None:
         self._added[number - len(self._starts)] = Notice("", "", lines)
-        self._made.pop(number, None)
+        self._forget(number)
 
     def add_message(self, message: Record) -> None:
         """A reply takes the place of the one that was streaming, and a result joins its call."""
@@ -77,7 +78,7 @@ class Reading:
             and isinstance(last := self._added[replies[-1]], list)
         ):
             last.append(Spoken(message))
-            self._made.pop(len(self._starts) + replies[-1], None)
+            self._forget(len(self._starts) + replies[-1])
         else:
             self._insert([Spoken(message)])
 
@@ -85,13 +86,13 @@ class Reading:
         """Show a reply in progress at the end; with None, no longer."""
         if self._is_streaming:
             self._added.pop()
-            self._made.pop(len(self), None)
+            self._forget(len(self))
         self._is_streaming = content is not None
         if content is not None:
             self._added.append([Spoken({"role": "assistant", "content": content})])
 
     def _insert(self, unit: list[Spoken] | Notice) -> int:
-        self._made.pop(len(self) - 1, None)  # a reply in progress stays last, so its number changes
+        self._forget(len(self) - 1)  # a reply in progress stays last, so its number changes
         at = len(self._added) - 1 if self._is_streaming else len(self._added)
         self._added.insert(at, unit)
         return len(self._starts) + at
@@ -99,10 +100,10 @@ class Reading:
     def toggle(self, block: Block) -> None:
         if block.opens:
             self._toggled ^= {block.opens}
-            self._made.pop(block.key.unit, None)
+            self._blocks.pop(block.key.unit, None)
 
     def toggle_all(self) -> None:
-        self.expanded, self._toggled, self._made = not self.expanded, set(), {}
+        self.expanded, self._toggled, self._blocks = not self.expanded, set(), {}
 
     def _is_open(self, fold: Key) -> bool:
         return self.expanded != (fold in self._toggled)
@@ -110,31 +111,40 @@ class Reading:
     # Its blocks
 
     def blocks(self, number: int) -> list[Block]:
-        return self._unit(number)[1]
+        if number not in self._blocks:
+            self._blocks[number] = self._cut(number, self._unit(number), self._is_open)
+        return self._blocks[number]
 
-    def _unit(self, number: int) -> tuple[Unit | None, list[Block]]:
-        if number not in self._made:
-            if len(self._made) > _KEPT:
-                del self._made[next(iter(self._made))]
-            self._made[number] = self._make(number, self._is_open)
-        return self._made[number]
-
-    def _make(self, number: int, is_open: Callable[[Key], bool]) -> tuple[Unit | None, list[Block]]:
-        content = self._content(number)
-        if isinstance(content, Notice) and content.lines:
-            return None, [
-                Block(Key(number, at), "line", "", summary=tuple(line))
-                for at, line in enumerate(content.lines)
+    def _cut(self, number: int, unit: Unit | Notice, is_open: Callable[[Key], bool]) -> list[Block]:
+        if isinstance(unit, Notice) and unit.lines:
+            return [
+                Block(Key(number, at), "line", "", summary=tuple(line)) for at, line in enumerate(unit.lines)
             ]
-        if isinstance(content, Notice):
-            return None, [Block(Key(number, 0), f"notice {content.style}", content.text)]
-        continues = self.role(number) == self.role(number - 1) == "assistant"
-        unit = Unit(number, content, folder=self._folder, continues=continues)
+        if isinstance(unit, Notice):
+            return [Block(Key(number, 0), f"notice {unit.style}", unit.text)]
         blocks = unit.blocks(is_open)
         first = self._entries[self._starts[number]] if number < len(self._starts) else None
         if first and (cut := _what_was_cut(first)):
             blocks.insert(0, Block(Key(number, -1), "rule", cut, first.id))
-        return unit, blocks
+        return blocks
+
+    def _unit(self, number: int) -> Unit | Notice:
+        if number not in self._units:
+            if len(self._units) > _KEPT:
+                self._forget(next(iter(self._units)))
+            self._units[number] = self._decode(number)
+        return self._units[number]
+
+    def _forget(self, number: int) -> None:
+        self._units.pop(number, None)
+        self._blocks.pop(number, None)
+
+    def _decode(self, number: int) -> Unit | Notice:
+        content = self._content(number)
+        if isinstance(content, Notice):
+            return content
+        continues = self.role(number) == self.role(number - 1) == "assistant"
+        return Unit(number, content, folder=self._folder, continues=continues)
 
     def _content(self, number: int) -> list[Spoken] | Notice:
         if number >= len(self._starts):
@@ -183,10 +193,12 @@ class Reading:
         The entry `marked` is unfolded, and has a bar beside it.
         """
         opened = self._folds_of(marked) if marked else set()
+
+        def is_open(fold: Key) -> bool:
+            return fold.is_group or fold in opened or self._is_open(fold)
+
         for number in range(len(self)):
-            _, blocks = self._make(
-                number, lambda fold: fold.is_group or fold in opened or self._is_open(fold)
-            )
+            blocks = self._cut(number, self._decode(number), is_open)
             for block in with_whole_lines(blocks):
                 if not block.key.is_group:
                     yield from block_lines(block, columns, marked=bool(marked) and block.entry == marked)
@@ -197,8 +209,8 @@ class Reading:
         return {fold for block in blocks if block.entry == entry_id for fold in block.inside}
 
     def raw_text(self, block: Block) -> str:
-        unit, _ = self._unit(block.key.unit)
-        return unit.raw_text(block) if unit and block.kind != "rule" else block.text
+        unit = self._unit(block.key.unit)
+        return unit.raw_text(block) if isinstance(unit, Unit) and block.kind != "rule" else block.text
 
     def position(self, block: Block) -> tuple[int, int]:
         """Which message the block belongs to, and how many there are."""
@@ -226,8 +238,8 @@ class Reading:
         return number < len(self._starts)
 
     def unfolded(self, number: int) -> list[Block]:
-        unit, _ = self._unit(number)
-        return unit.blocks(lambda fold: True) if unit else []
+        unit = self._unit(number)
+        return unit.blocks(lambda fold: True) if isinstance(unit, Unit) else []
 
     def revealed(self, block: Block) -> Block | None:
         """The block, after opening the folds that hide it."""
