@@ -26,6 +26,12 @@ class Outside(NamedTuple):
     page: Callable[[Reading], str]
 
 
+class _BlockLines(Lines):
+    def rows(self, size: tuple[int], focus: bool = False) -> int:
+        """The mark adds no row. urwid asks about it even where it is not shown, as in a streaming reply."""
+        return super().rows(size)
+
+
 class Reader(Rows):
     """A list of the reading's blocks. While it `follows` the end, no block is marked."""
 
@@ -89,7 +95,7 @@ class Reader(Rows):
 
     def _block_widget(self, block: Block, words: tuple[str, ...]) -> Lines:
         """Among selectable widgets, urwid's page keys stop at the last one in view, which may be the next."""
-        return Lines(
+        return _BlockLines(
             lambda columns, focus: block_lines(block, columns, words, marked=focus),
             lambda: not self._is_paging,
         )
