@@ -38,10 +38,11 @@ def test_whole_entries_are_salvaged_from_a_fused_line():
 
 def test_peek_passes_over_replies_and_results_only():
     user, reply, result = map(line, Builder().user("a").reply(call("c")).result("c", "out").entries)
-    assert records.peek(reply).group("id", "parent", "tool") == (b"e0000001", b"e0000000", None)
-    assert records.peek(result).group("id", "parent", "tool") == (b"e0000002", b"e0000001", b"bash")
+    peek = records.peeker()
+    assert peek(reply).group("id", "parent", "tool") == (b"e0000001", b"e0000000", None)
+    assert peek(result).group("id", "parent", "tool") == (b"e0000002", b"e0000001", b"bash")
     for raw in (user, reply[:-1], reply[:-40] + b"\n", result.replace(b"out", b"\0\0\0")):
-        assert records.peek(raw) is None
+        assert peek(raw) is None
 
 
 def test_the_header_may_follow_a_mark_blank_lines_and_one_slot():

@@ -1,4 +1,4 @@
-"""A skim passes over most bytes of a Claude Code or Codex file, and must tell what a whole reading does."""
+"""A skim passes over most bytes of a file, and must tell what a whole reading does."""
 
 import json
 import random
@@ -13,6 +13,7 @@ from tests.bench.words import Text
 from tests.sources import claude_store, codex_store
 from xcsh.session import records
 from xcsh.sources import jsonl
+from xcsh.sources.pi import PiSource
 from xcsh.sources.registry import new_source
 from xcsh.sources.tally import summarise
 
@@ -136,6 +137,32 @@ def test_a_skim_agrees_on_a_generated_store(home, agent, monkeypatch):
     assert len(paths) == 20
     for path in paths:
         check_variants(agent, Path(path), rng, monkeypatch)
+
+
+def test_a_skim_of_pi_agrees_however_the_file_was_saved(home):
+    rng, source = random.Random(1), PiSource()
+    store.generate(home, "pi", store.Shape(count=20, median=20_000, sigma=0.5, big=100_000), Text(rng))
+    paths = sorted(found.path for found in source.find())
+    assert len(paths) == 20
+    for path in paths:
+        clean = source.summary(path)
+        assert clean == summarise(path, source.entries(path))
+        first, *lines = Path(path).read_bytes().splitlines(keepends=True)
+        Path(path).write_bytes(first + b"".join(resaved(line, rng) for line in lines))
+        assert source.summary(path) == clean
+
+
+def test_a_skim_of_pi_keeps_a_reply_that_follows_a_torn_one_on_its_line(home):
+    rng, source = random.Random(1), PiSource()
+    store.generate(home, "pi", store.Shape(count=20, median=20_000, sigma=0.5, big=100_000), Text(rng))
+    path = Path(min(found.path for found in source.find()))
+    lines = path.read_bytes().splitlines(keepends=True)
+    said = source.summary(str(path)).said
+    last_reply = next(message for message in reversed(said) if message.role == "assistant")
+    at = next(at for at, line in enumerate(lines) if f'"id":"{last_reply.entry}"'.encode() in line)
+    lines.insert(at, lines[at][: lines[at].index(b'"content":[') + 20])
+    path.write_bytes(b"".join(lines))
+    assert source.summary(str(path)).said == said
 
 
 def test_a_request_counts_once_however_its_reply_is_spread():

@@ -124,9 +124,9 @@ class _Change:
 
     def put(self, reading: Reading) -> None:
         row, database = reading.row, self._database
-        known = database.rows("SELECT number, shard FROM sessions WHERE path = ?", as_blob(row.path))
-        number, shard = known[0] if known else (0, NO_SHARD)
-        if known and self._loses_its_name(number, row):
+        known = database.rows("SELECT number, shard, stamp FROM sessions WHERE path = ?", as_blob(row.path))
+        number, shard, was_read = known[0] if known else (0, NO_SHARD, "")
+        if was_read and self._loses_its_name(number, row):
             self.has_removed_text = True
         kept = self._keep_what_still_holds(number, shard, reading.stored) if shard else 0
         if reading.stored and not shard:
@@ -137,12 +137,15 @@ class _Change:
         data = json.dumps(row, separators=(",", ":")).encode()
         database.run("REPLACE INTO rows VALUES (?, ?, ?)", number, data, zlib.crc32(data))
         for table, lines in reading.deeds.items():
-            if known and self._loses_a_deed(table, number, lines):
+            if was_read and self._loses_a_deed(table, number, lines):
                 self.has_removed_text = True
             database.run(f"REPLACE INTO {table} VALUES (?, ?)", number, lines)
         new = messages_of(number)[kept : len(reading.stored)]
-        stored = [(at, data, zlib.crc32(data)) for at, data in zip(new, reading.stored[kept:], strict=True)]
-        database.run_for_each("INSERT INTO messages VALUES (?, ?, ?)", stored)
+        stored = reading.stored[kept:]
+        checksums = map(zlib.crc32, stored)
+        database.run_for_each(
+            "INSERT INTO messages VALUES (?, ?, ?)", zip(new, stored, checksums, strict=True)
+        )
         if new:
             self._added[shard] += zip(new, reading.indexed[kept:], strict=True)
 

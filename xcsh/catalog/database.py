@@ -10,7 +10,7 @@ from typing import Any
 from xcsh import files
 from xcsh.catalog import slack
 
-_VERSION = 8  # Raise it when the tables change, or what a source reads from the same file.
+_VERSION = 9  # Raise it when the tables change, or what a source reads from the same file.
 _WAIT_SECONDS = 2
 _IN_MEMORY = ":memory:"
 _BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)

@@ -64,7 +64,7 @@ class Index:
     def _make_table(self, schema: str, table: str) -> None:
         options = "content='', columnsize=0, tokenize=ascii"
         self._database.run(f"CREATE VIRTUAL TABLE {schema}.{table} USING fts5(text, {options})")
-        for setting in (("hashsize", 64 << 20), ("automerge", 16)):
+        for setting in (("hashsize", 64 << 20), ("automerge", 16), ("pgsz", 16000)):
             self._database.run(f"INSERT INTO {schema}.{table} ({table}, rank) VALUES (?, ?)", *setting)
 
     def draft(self, messages: list[Message]) -> Draft:

@@ -139,13 +139,14 @@ def _batches(sessions: list[Found]) -> list[list[Found]]:
     from xcsh.catalog import workers
 
     for_each_worker = min(sum(costs) // (2 * workers.count()), _LARGEST_BATCH)
-    size = max(_SMALLEST_BATCH, for_each_worker, sum(costs) // (workers.MOST_JOBS - 1))
+    size = max(_SMALLEST_BATCH, for_each_worker, sum(costs) // (workers.MOST_JOBS - workers.count()))
     batches: list[list[Found]] = []
     room = 0
     for session, cost in zip(sessions, costs, strict=True):
         if room <= 0:
             batches.append([])
-            room = size
+            # The first ones differ in size, so that the workers come to want the lock in turn.
+            room = size * min(len(batches), workers.count()) // workers.count()
         batches[-1].append(session)
         room -= cost
     return batches

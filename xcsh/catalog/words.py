@@ -30,10 +30,14 @@ def is_letter(character: str) -> bool:
 def for_index(text: str) -> str:
     """A text in which SQLite's `ascii` tokenizer, which lowers ASCII, finds the words of `split`."""
     if not text.isascii():
-        text = re.sub(_STANDING_ALONE, lambda run: f" {' '.join(run[0])} ", fold(text))
+        text = "\n".join([line if line.isascii() else _spaced(line) for line in text.split("\n")])
     if len(text) > _LONGEST and max(map(len, text.split(" "))) > _LONGEST:
         return " ".join(map(_in_pieces, text.split(" ")))
     return text
+
+
+def _spaced(text: str) -> str:
+    return re.sub(_STANDING_ALONE, lambda run: f" {' '.join(run[0])} ", fold(text))
 
 
 def _in_pieces(run: str) -> str:

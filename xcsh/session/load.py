@@ -73,10 +73,10 @@ def build(session: Session, lines: list[bytes], *, lazily: bool) -> Session:
     first_number = 3 if session.slot else 2
     version = session.version
     reader = EntryReader(version)
-    lazily = lazily and version > 1
+    lazily, peek = lazily and version > 1, records.peeker()
     last_index = len(lines) - 1  # the line that a crash tears is always checked
     for index, line in enumerate(lines):
-        if lazily and index < last_index and (shape := records.peek(line)):
+        if lazily and index < last_index and (shape := peek(line)):
             entry_id, parent, tool = shape.group("id", "parent", "tool")
             role, name = ("toolResult", tool.decode()) if tool else ("assistant", "")
             entry = _add(session, Entry(entry_id.decode(), parent.decode(), "message", role, name, line))

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import BinaryIO, cast
 
@@ -20,14 +20,16 @@ ZSTANDARD = ".jsonl.zst"
 _decode = json.JSONDecoder(parse_constant=lambda _: None).raw_decode
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
 
-# How every agent starts a reply or a tool result: the two kinds of line that hold nearly all the bytes.
-_BULKY = re.compile(
-    rb'\{"type":"message","id":"(?P<id>[^"]++)","parentId":"(?P<parent>[^"]++)","timestamp":"[^"]++",'
-    rb'"message":\{"role":(?:"assistant","content":(?=\[)|'
-    rb'"toolResult","toolCallId":"(?P<call>[^"]*+)","toolName":"(?P<tool>[^"]++)",)'
-).match
-
-_BACKSLASH = ord("\\")
+# How every agent writes a reply or a tool result: the two kinds of line that hold nearly all the bytes.
+# `.*` leaps to the end of the line and backs up from there, so what lies between is never looked at.
+_BULKY = rb"""(?sx)
+    \{"type":"message","id":"(?P<id>%(plain)b)","parentId":"(?P<parent>%(plain)b)","timestamp":"[^"]++",
+    "message":\{"role":(?:
+        "assistant","content":%(reply)b"stopReason":.{0,480}+
+      | "toolResult","toolCallId":"(?P<call>%(plain)b)","toolName":"(?P<tool>%(plain)b)",
+        .*Error":(?<="isError":)(?P<failed>true|false).{0,90}+
+    )(?<=\}\}\n)\Z"""
+_PLAIN = rb"[!\#-\[\]-~]++"  # a string that needs no decoding
 
 _OTHER_ENCODINGS = {
     (b"\xff\xfe", b"\xfe\xff"): "it is UTF-16, and sessions are UTF-8",
@@ -79,12 +81,18 @@ def lines(file: BinaryIO, path: str) -> Iterator[bytes]:
 
 
 def parse(line: bytes) -> Record | None:
-    text = line.decode("utf-8", "replace").strip("\ufeff \t\r\n")
+    record = parse_value(line)
+    return record if isinstance(record, dict) else None
+
+
+def parse_value(data: bytes) -> object:
+    """None if it is not one whole JSON value."""
+    text = data.decode("utf-8", "replace").strip("\ufeff \t\r\n")
     try:
-        record, end = _decode(text)
+        value, end = _decode(text)
     except (ValueError, RecursionError):
         return None
-    return record if end == len(text) and isinstance(record, dict) else None
+    return value if end == len(text) else None
 
 
 def salvage(line: bytes) -> list[Record]:
@@ -110,22 +118,13 @@ def entries_in(line: bytes) -> list[Record]:
     return salvage(line) if record is None else [record]
 
 
-def peek(line: bytes) -> re.Match[bytes] | None:
-    """The `id`, `parent`, `call` and `tool` (None for a reply) of a line of the usual shape at both ends."""
-    match = _BULKY(line)
-    if not match or not line.endswith(b"}}\n") or 0 in line:  # a power cut leaves runs of NULs
-        return None
-    ending = line.find(b'"isError":', -100) if match["tool"] else line.find(b'"stopReason":', -500)
-    start = match[0]
-    return match if ending > 0 and start.isascii() and _BACKSLASH not in start else None
+def peeker(reply: bytes = rb"\[.*") -> Callable[[bytes], re.Match[bytes] | None]:
+    """A test for a line of the usual shape at both ends. `reply` matches from the content to the stop reason.
 
-
-def content_after(shape: re.Match[bytes]) -> object:
-    """The content of a reply that `peek` has matched, without the cost of the rest. None if it is damaged."""
-    try:
-        return _decode(shape.string.decode("utf-8", "replace"), shape.end())[0]
-    except (ValueError, RecursionError):
-        return None
+    A match has the `id` and `parent`; and for a result the `call`, the `tool` and whether it `failed`.
+    """
+    match = re.compile(_BULKY % {b"plain": _PLAIN, b"reply": reply}).match
+    return lambda line: None if 0 in line else match(line)  # a power cut leaves runs of NULs
 
 
 def too_deep(line: bytes, record: Record) -> bool:

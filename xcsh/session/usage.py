@@ -4,7 +4,7 @@ import re
 
 from xcsh.fields import Record, integer, mapping
 
-PLAIN_COST = rb'"cost":\{[^{}]*"total":(\d{1,9}(?:\.\d+)?(?:e-\d+)?)[,}]'
+PLAIN_COST = rb'"cost":\{[^}]*l":(?<="total":)(\d{1,9}+(?:\.\d++|)(?:e-\d++|))(?=[,}])'
 
 
 def tokens_of(usage: Record) -> int:

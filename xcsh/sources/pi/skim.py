@@ -9,12 +9,14 @@ from xcsh.session.tree import version_of
 from xcsh.sources import traces
 from xcsh.sources.tally import Tally
 
-_USUAL_END_OF_A_REPLY = re.compile(
-    rb'"model":"(?P<model>[\w./:@ -]*+)","usage":\{[^{}]*"totalTokens":(?P<tokens>[1-9]\d{0,12}),'
-    + usage.PLAIN_COST
-    + rb"[^\]]*+$"
+_REPLY = (
+    rb"""
+    (?P<content>(?>\[.*\])),"api":"[^"]*+","provider":"[^"]*+","model":"(?P<model>[\w./:@ -]*+)",
+    "usage":\{[^T]*+(?<="total)Tokens":(?P<tokens>[1-9]\d{0,12}+),%b[^}]*+\}\},
+"""
+    % usage.PLAIN_COST
 )
-_USUAL_END_OF_A_SUCCESS = re.compile(rb'"isError":false(?:,"\w+":\d+)*\}\}$')
+_peek = records.peeker(_REPLY)
 _UNPARSED: Record = {}
 _EDITING_TOOLS = {tool.encode() for tool in edited_files.TOOLS}
 
@@ -25,8 +27,7 @@ def skim(header: Record, lines: Iterator[bytes], unwanted: tuple[str, ...]) -> T
     reader, tally = load.EntryReader(version), Tally(header)
     unparsed_last = b""
     for line in lines:
-        shape = records.peek(line) if version > 1 else None
-        if shape and _add_unparsed(tally, shape):
+        if version > 1 and (shape := _peek(line)) and _add_unparsed(tally, shape):
             reader.position += 1
             unparsed_last, tally.last_message = line, _UNPARSED
             continue
@@ -40,19 +41,18 @@ def skim(header: Record, lines: Iterator[bytes], unwanted: tuple[str, ...]) -> T
 
 def _add_unparsed(tally: Tally, shape: re.Match[bytes]) -> bool:
     """Add a reply or a result, unless it has to be parsed after all."""
-    line, entry_id, tool = shape.string, shape["id"].decode(), shape["tool"]
-    if entry_id in tally.message_ids:
+    raw_id, _, content, model, tokens, cost, call, tool, failed = shape.groups()
+    if (entry_id := raw_id.decode()) in tally.message_ids:
         return False
-    if not tool:
-        if not (end := _USUAL_END_OF_A_REPLY.match(line, line.rfind(b'"model":"'))):
+    if content:
+        if (blocks := records.parse_value(content)) is None:
             return False
-        model, tokens, cost = end.groups()
-        tally.add_reply(entry_id, records.content_after(shape), model.decode(), int(tokens), float(cost))
+        tally.add_reply(entry_id, blocks, model.decode(), int(tokens), float(cost))
         tally.is_priced = True
     elif tool in _EDITING_TOOLS:  # of any other result, nothing matters
-        if not _USUAL_END_OF_A_SUCCESS.search(line, len(line) - 100):
+        if failed != b"false":
             return False
-        tally.deeds.add_result(shape["call"].decode(), {})
+        tally.deeds.add_result(call.decode(), {})
     tally.message_ids.add(entry_id)
     return True
 
