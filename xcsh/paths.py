@@ -1,8 +1,14 @@
 """Where xcsh keeps its own things."""
 
 import os
+from functools import cache
+from types import ModuleType
+
+from xcsh.imports import put_off
 
 _NAMES = {"config": "xcsh", "state": "xcsh-sessions"}
+# These serve a runtime folder and file URLs, which we never ask for. They are two thirds of its load.
+_UNUSED_BY_PLATFORMDIRS = {"tempfile": ("TemporaryFile", "gettempdir"), "urllib.parse": ("quote_from_bytes",)}
 
 
 def home(*parts: str) -> str:
@@ -36,10 +42,15 @@ def tilde(path: str) -> str:
     return "~" + path[len(base) :] if base and within(path, base) else path
 
 
-def _platform_dir(kind: str, name: str) -> str:
-    import platformdirs
+@cache
+def _platformdirs() -> ModuleType:
+    with put_off(_UNUSED_BY_PLATFORMDIRS):
+        import platformdirs
+    return platformdirs
 
-    return str(getattr(platformdirs, f"user_{kind}_dir")(name))
+
+def _platform_dir(kind: str, name: str) -> str:
+    return str(getattr(_platformdirs(), f"user_{kind}_dir")(name))
 
 
 def user_dir(kind: str, *parts: str) -> str:

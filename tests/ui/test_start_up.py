@@ -8,13 +8,13 @@ from xcsh.session.load import load
 
 
 def output_of(*lines):
-    script = "\n".join(["import sys", "from xcsh.ui.imports import put_off", *lines])
+    script = "\n".join(["import sys", "from xcsh.imports import put_off", *lines])
     return subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
 
 
 def test_urwid_loads_without_asyncio_and_can_still_use_it():
     shown = output_of(
-        "with put_off('asyncio'): import urwid",
+        "with put_off({'asyncio': ()}): import urwid",
         "print('asyncio' in sys.modules)",
         "import asyncio",
         "loop = urwid.AsyncioEventLoop(loop=asyncio.new_event_loop())",
@@ -26,8 +26,8 @@ def test_urwid_loads_without_asyncio_and_can_still_use_it():
 
 def test_a_module_that_is_used_at_once_or_was_loaded_before_is_the_real_one():
     shown = output_of(
-        "with put_off('json'): from json.decoder import JSONDecoder; import json",
-        "with put_off('json'): import json as again",
+        "with put_off({'json': ()}): from json.decoder import JSONDecoder; import json",
+        "with put_off({'json': ()}): import json as again",
         "print(again is json is sys.modules['json'], json.dumps(1))",
     )
     assert shown.split() == ["True", "1"]
@@ -43,3 +43,13 @@ def test_a_cost_added_up_in_steps_counts_each_reply_once():
     assert session.cost == 1.25
     session.append("message", message={"role": "assistant", "usage": {"cost": {"total": 1}}})
     assert (session.cost, session.uncosted) == (2.25, 0)
+
+
+def test_the_user_folders_are_found_without_loading_what_only_other_callers_need():
+    shown = output_of(
+        "from xcsh import paths",
+        "print(paths.user_dir('cache').endswith('xcsh-sessions'), 'ipaddress' in sys.modules)",
+        "import pathlib, tempfile",
+        "print(pathlib.Path('/a b').as_uri(), bool(tempfile.gettempdir()))",
+    )
+    assert shown.split() == ["True", "False", "file:///a%20b", "True"]

@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from typing import Any
 
 from xcsh import files
-from xcsh.catalog import slack
 
 _VERSION = 9  # Raise it when the tables change, or what a source reads from the same file.
+_PAGE_SIZE = 16384
 _WAIT_SECONDS = 2
 _IN_MEMORY = ":memory:"
 _BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
@@ -42,7 +42,7 @@ _TABLES = (
     "CREATE INDEX by_shard ON words (shard)",
 )
 _SETTINGS = f"""
-    PRAGMA page_size = {slack.PAGE_SIZE};
+    PRAGMA page_size = {_PAGE_SIZE};
     PRAGMA synchronous = NORMAL;
     PRAGMA temp_store = MEMORY;
     PRAGMA secure_delete = ON;
@@ -105,6 +105,8 @@ class Database:
 
     def wipe_slack(self) -> None:
         """Leave no stray copy of what has been deleted."""
+        from xcsh.catalog import slack
+
         if not self.is_shared:
             return
         try:
@@ -112,7 +114,7 @@ class Database:
             with open(self._path, "r+b") as file, self._connected() as connection:
                 connection.execute("BEGIN EXCLUSIVE")
                 connection.execute(f"PRAGMA user_version = {_VERSION}")  # so others drop the pages they hold
-                slack.wipe(file.fileno())
+                slack.wipe(file.fileno(), _PAGE_SIZE)
         except OSError as error:
             raise sqlite3.OperationalError(str(error)) from None
         self.close()  # and so do we

@@ -10,7 +10,7 @@ from xcsh.catalog.sessions import Catalog
 from xcsh.catalog.stores import Stores
 from xcsh.errors import XcshError, describe
 from xcsh.session import artifacts, locks, moving, processes, rewrite
-from xcsh.sources.pi import layout
+from xcsh.sources.pi import layout, owners
 from xcsh.sources.summary import Row
 from xcsh.text import count
 
@@ -113,7 +113,7 @@ def _relink(step: _Step, *, alone: bool) -> None:
     """The header changes last, since a second try finds its work by the old cwd."""
     with locks.held(step.row.path):
         path = _put_in_folder(step, alone=alone)
-        with locks.OmpLock(path, needed=layout.owner(step.row.agent, path).locks_each_write):
+        with locks.OmpLock(path, needed=owners.owner(step.row.agent, path).locks_each_write):
             rewrite.replace(path, rewrite.with_header(path, None, cwd=step.cwd), files.stamp(os.stat(path)))
 
 

@@ -2,15 +2,18 @@
 
 import os
 from collections.abc import Collection, Iterator
+from typing import TYPE_CHECKING
 
 from xcsh import paths
 from xcsh.catalog import names
 from xcsh.errors import UsageError, XcshError
-from xcsh.session.tree import Session
 from xcsh.sources.pi import PiSource
 from xcsh.sources.registry import OTHER_AGENTS, new_source, places_of
 from xcsh.sources.source import WHOLE_FILE, Found, Source
 from xcsh.sources.summary import Row
+
+if TYPE_CHECKING:  # a list loads no session
+    from xcsh.session.tree import Session
 
 
 class Stores:
@@ -82,7 +85,7 @@ class Stores:
         """Whether the session is in another format than ours, so that its own agent is to continue it."""
         return self.source_of(row) is not self.own
 
-    def load(self, row: Row) -> Session:
+    def load(self, row: Row) -> "Session":
         session = self.source_of(row).load(row)
         session.given_name = self._given_name(row)
         return session

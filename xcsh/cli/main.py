@@ -5,7 +5,7 @@ import os
 import sys
 from typing import NoReturn
 
-from xcsh import __version__
+from xcsh import __version__, imports
 from xcsh.cli import grammar
 from xcsh.errors import XcshError, describe
 
@@ -74,5 +74,5 @@ def _dispatch(arguments: list[str]) -> int:
 
     terminal.exit_on_signals()  # or a draft of the file being written would stay behind
     name = next(name for name, commands in _MODULES.items() if options.command in commands)
-    module = __import__(f"xcsh.cli.{name}", fromlist=[""])
+    module = imports.load(f"xcsh.cli.{name}")
     return getattr(module, f"run_{options.command or 'session'}")(options) or 0

@@ -1,8 +1,7 @@
 """The commands that change what is stored: import, rename, pin and move."""
 
 from xcsh import paths
-from xcsh.catalog import pins, relink, targets
-from xcsh.catalog.sessions import Catalog
+from xcsh.catalog import pins, targets
 from xcsh.cli import printing
 from xcsh.cli.target import session_meant
 from xcsh.runtime.options import Options
@@ -39,6 +38,9 @@ run_unpin = run_pin
 
 
 def run_move(options: Options) -> None:
+    from xcsh.catalog import relink  # these bring the cache
+    from xcsh.catalog.sessions import Catalog
+
     outcome = relink.move(Catalog(printing.stores(options)), *options.words)
     for reason in outcome.left_alone[:_REASONS_SHOWN]:
         printing.warn(f"Left alone: {reason}.")

@@ -13,6 +13,8 @@ class Hooks:
     def __init__(self, say: Callable[[str, str], None]) -> None:
         self._say = say
         self._modules: dict[str, dict[str, Any]] = {}
+        if not paths.may_exist("config", "hooks"):
+            return
         folder = paths.user_dir("config", "hooks")
         for name in sorted(files.names_in(folder)):
             if name.endswith(".py") and not name.startswith("."):

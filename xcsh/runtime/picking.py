@@ -1,7 +1,5 @@
 """From a TARGET, or from the picker, to one session."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, NamedTuple
 
 from xcsh.catalog import targets
@@ -44,7 +42,7 @@ class Picking:
         project: Project,
         settings: Settings,
         purpose: str,
-        live: LiveSession | None = None,
+        live: "LiveSession | None" = None,
     ) -> None:
         self._host, self._stores, self._project = host, stores, project
         self._settings, self._purpose, self._live = settings, purpose, live
@@ -96,7 +94,7 @@ class Picking:
             finder.close()
         raise NothingChosenError
 
-    def _read(self, rows: RowActions, row: Row, place: Place) -> bool:
+    def _read(self, rows: "RowActions", row: Row, place: Place) -> bool:
         try:
             session = self._stores.load(row)
         except (OSError, XcshError) as error:

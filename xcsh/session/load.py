@@ -7,7 +7,7 @@ from xcsh import files
 from xcsh.fields import Record, integer, mapping, string
 from xcsh.session import records
 from xcsh.session.owner import Owner
-from xcsh.session.tree import Entry, OwnerOf, Session, ours
+from xcsh.session.tree import Entry, OwnerOf, Session, ours, version_of
 
 
 def load(path: str, owner_of: OwnerOf = ours) -> Session:
@@ -45,10 +45,6 @@ class EntryReader:
         self.position = 0
         self.previous: str | None = None
 
-    def entries(self, lines: Iterable[bytes]) -> Iterator[Record]:
-        for line in lines:
-            yield from self.entries_in(line)
-
     def entries_in(self, line: bytes) -> list[Record]:
         return [entry for record in records.entries_in(line) if (entry := self.upgraded(record))]
 
@@ -66,6 +62,12 @@ class EntryReader:
             record = {**record, "message": {**record["message"], "role": "custom"}}
         self.previous = record["id"]
         return record
+
+
+def entries_after(header: Record, lines: Iterable[bytes]) -> Iterator[Record]:
+    reader = EntryReader(version_of(header))
+    for line in lines:
+        yield from reader.entries_in(line)
 
 
 def build(session: Session, lines: list[bytes], *, lazily: bool) -> Session:

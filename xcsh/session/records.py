@@ -172,7 +172,7 @@ def encode(value: object) -> bytes:
         text = _encode(value)
     except ValueError:  # 1e999 reads as infinity, which JavaScript writes as null
         text = _encode(_decode(json.dumps(value))[0])
-    if not text.isascii() or "\x7f" in text:
+    if "\x7f" in text or not (text.isascii() or text.isprintable()):
         text = re.sub(_UNSAFE, lambda match: f"\\u{ord(match[0]):04x}", text)
     return text.encode() + b"\n"
 

@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Callable
-from importlib import import_module
 from typing import cast
 
+from xcsh import imports
 from xcsh.sources import homes
 from xcsh.sources.pi import PiSource
 from xcsh.sources.source import Source
@@ -30,4 +30,4 @@ def places_of(agent: str) -> list[str]:
 
 def new_source(agent: str) -> Source:
     """Loading one takes a millisecond or two, which an agent that is not installed must not cost."""
-    return cast(Source, getattr(import_module(f"xcsh.sources.{agent}"), f"{agent.title()}Source")())
+    return cast(Source, getattr(imports.load(f"xcsh.sources.{agent}"), f"{agent.title()}Source")())

@@ -5,13 +5,13 @@ import re
 import stat
 import time
 from collections.abc import Callable, Container, Iterable, Iterator
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from xcsh.fields import Record, mapping
-from xcsh.session.load import from_entries
-from xcsh.session.owner import Owner
-from xcsh.session.tree import Session
 from xcsh.sources.summary import Row, Summary, awaits_a_reply
+
+if TYPE_CHECKING:  # see Source.load
+    from xcsh.session.tree import Session
 
 WHOLE_FILE = 1 << 62
 _READ_AT_A_GLANCE = 1 << 18
@@ -26,7 +26,11 @@ class Launch(NamedTuple):
 
     def arguments_for(self, row: Row) -> list[str]:
         values = {"{id}": row.id, "{path}": row.path}
-        return [re.sub(r"\{(id|path)\}", lambda field: values[field[0]], word) for word in self.command]
+        return [_filled(word, values) if "{" in word else word for word in self.command]
+
+
+def _filled(word: str, values: dict[str, str]) -> str:
+    return values.get(word) or re.sub(r"\{(id|path)\}", lambda field: values[field[0]], word)
 
 
 class Source(Protocol):
@@ -88,7 +92,10 @@ class Source(Protocol):
         """At least the entries that hold any of these folded words; or none, if one of them is nowhere."""
         return self.entries(path)
 
-    def load(self, row: Row) -> Session:
+    def load(self, row: Row) -> "Session":
+        from xcsh.session.load import from_entries  # a list loads no session, and is spared 1.5 ms
+        from xcsh.session.owner import Owner
+
         return from_entries(self.entries(row.path), row.path, Owner(row.agent))
 
     def can_write(self, path: str) -> bool:

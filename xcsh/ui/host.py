@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from xcsh import programs
 from xcsh.errors import XcshError, describe
 from xcsh.fields import Record
+from xcsh.imports import put_off
 from xcsh.keys import Keymap
 from xcsh.runtime.browsing import Action
 from xcsh.runtime.front_end import FrontEnd
@@ -15,7 +16,6 @@ from xcsh.runtime.host import Place
 from xcsh.session.tree import Session
 from xcsh.sources.summary import Row
 from xcsh.ui import first_frame
-from xcsh.ui.imports import put_off
 from xcsh.ui.tty import Frame, Tty
 from xcsh.view import cells, listing
 from xcsh.view.cells import Line
@@ -53,7 +53,7 @@ class ScreenHost(FrontEnd):
             self._tty = Tty()
             self._tty.take(frame(*self._tty.size) if frame else None)
             typed_blind = self._tty.waiting_input()
-            with put_off(*_UNUSED_BY_THE_SCREEN):
+            with put_off(dict.fromkeys(_UNUSED_BY_THE_SCREEN, ())):
                 from xcsh.ui.display import Display
 
             self._display = Display(self._tty, self.inbox, self._keymap.keys["redraw"], typed_blind)

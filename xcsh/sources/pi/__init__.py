@@ -4,17 +4,19 @@ import os
 import re
 from collections.abc import Callable, Container, Iterator
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from xcsh import files, paths
 from xcsh.errors import NotASessionError
 from xcsh.fields import Record
-from xcsh.session import load, naming, records
-from xcsh.session.owner import Owner
-from xcsh.session.tree import Session, version_of
+from xcsh.session import naming, records
 from xcsh.sources import jsonl
 from xcsh.sources.pi import layout, resume, scan
 from xcsh.sources.source import Found, Launch, Source, files_in, found_file, unfinished_by_its_end
 from xcsh.sources.summary import UNCOUNTED, Row, Summary, row_from_header
+
+if TYPE_CHECKING:  # as in any source, what reads a whole session is loaded only once one is read
+    from xcsh.session.tree import Session
 
 _TIME_AND_ID = r"\d{4}-\d\d-\d\dT[-\d]{12}Z_(.+)"
 
@@ -73,10 +75,12 @@ class PiSource(Source):
             return False
 
     def entries(self, path: str) -> Iterator[Record]:
-        return self._read(path, lambda lines, version: load.EntryReader(version).entries(lines))
+        from xcsh.session.load import entries_after
+
+        return self._read(path, entries_after)
 
     def summary(self, path: str) -> Summary:
-        from xcsh.sources.pi.skim import skim  # only a changed file is read
+        from xcsh.sources.pi.skim import skim
 
         with records.opened(path) as file:
             header, slot = records.read_header(file, path)
@@ -90,14 +94,16 @@ class PiSource(Source):
             return iter(())
         from xcsh.sources.pi.skim import entries_holding
 
-        return self._read(path, lambda lines, version: entries_holding(lines, version, words))
+        return self._read(path, lambda header, lines: entries_holding(header, lines, words))
 
-    def _read(self, path: str, read: Callable[[Iterator[bytes], int], Iterator[Record]]) -> Iterator[Record]:
+    def _read(
+        self, path: str, read: Callable[[Record, Iterator[bytes]], Iterator[Record]]
+    ) -> Iterator[Record]:
         with records.opened(path) as file:
             header, slot = records.read_header(file, path)
             yield self._completed(header, slot, path)
             unwanted = _unwanted(header, slot)
-            entries = read(records.lines(file, path), version_of(header))
+            entries = read(header, records.lines(file, path))
             yield from (entry for entry in entries if entry.get("type") not in unwanted)
 
     def _completed(self, header: Record, slot: Record | None, path: str) -> Record:
@@ -132,11 +138,13 @@ class PiSource(Source):
     def lies_outside(self, path: str, folders: Container[str]) -> bool:
         return jsonl.plainly_outside(path, scan.PLAIN_CWD, folders)
 
-    def load(self, row: Row) -> Session:
-        return load.load(row.path, self._owner_of)
+    def load(self, row: Row) -> "Session":
+        from xcsh.session.load import load
+        from xcsh.sources.pi.owners import owner
 
-    def _owner_of(self, session: Session) -> Owner:
-        return layout.owner(self._agent_of(session.header, session.slot, session.path), session.path)
+        return load(
+            row.path, lambda read: owner(self._agent_of(read.header, read.slot, read.path), read.path)
+        )
 
     def can_write(self, path: str) -> bool:
         return not path.endswith(records.PACKED)

@@ -6,9 +6,8 @@ import os
 from xcsh import files, paths
 from xcsh.fields import Record, string
 from xcsh.session import naming, records
-from xcsh.session.owner import OURS, Owner
 
-PI, OMP, XCSH = "pi", "omp", OURS.name
+PI, OMP, XCSH = "pi", "omp", "xcsh"
 AGENTS = (XCSH, PI, OMP)
 PROCESS_NAMES = {"pi": PI, "pi-rpc": PI, "omp": OMP}
 PINS = "session-pins.json"
@@ -108,22 +107,6 @@ def agent_of(header: Record, slot: Record | None, store_agent: str) -> str:
     if header.get("createdBy") == XCSH or (naming.has_typescript_id(header) and store_agent != OMP):
         return XCSH
     return store_agent or PI
-
-
-def owner(agent: str, path: str) -> Owner:
-    folders = tuple(agent_dirs())
-    if agent != OMP:
-        return Owner(agent, folders, rounds_thinking_up=agent == PI)
-    own_folder = os.path.realpath(os.path.dirname(root_of(path)))
-    return Owner(
-        agent,
-        folders,
-        keeps_chosen_model=True,
-        keeps_todos_in_entries=True,
-        locks_each_write=True,
-        names_in_slot=True,
-        title_database=f"{own_folder}/history.db" if own_folder in map(os.path.realpath, folders) else "",
-    )
 
 
 def pin_files() -> list[str]:

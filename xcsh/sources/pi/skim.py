@@ -57,7 +57,8 @@ def _add_unparsed(tally: Tally, shape: re.Match[bytes]) -> bool:
     return True
 
 
-def entries_holding(lines: Iterator[bytes], version: int, words: list[str]) -> Iterator[Record]:
+def entries_holding(header: Record, lines: Iterator[bytes], words: list[str]) -> Iterator[Record]:
+    version = version_of(header)
     reader = load.EntryReader(version)
     may_hold = traces.line_test(words)
     for line in lines:

@@ -1,7 +1,8 @@
 """The agents that a conversation can be carried to. Another is one more module, and one more line here."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING, cast
+
+from xcsh import imports
 
 if TYPE_CHECKING:
     from xcsh.sources.writers.conversation import Writer
@@ -19,4 +20,4 @@ AGENTS = tuple(_CLASSES)
 
 
 def writer_for(agent: str) -> "Writer":
-    return cast("Writer", getattr(import_module(f"{__name__}.{agent}"), _CLASSES[agent])())
+    return cast("Writer", getattr(imports.load(f"{__name__}.{agent}"), _CLASSES[agent])())
