@@ -7,8 +7,12 @@ from types import ModuleType
 from xcsh.imports import put_off
 
 _NAMES = {"config": "xcsh", "state": "xcsh-sessions"}
-# These serve a runtime folder and file URLs, which we never ask for. They are two thirds of its load.
-_UNUSED_BY_PLATFORMDIRS = {"tempfile": ("TemporaryFile", "gettempdir"), "urllib.parse": ("quote_from_bytes",)}
+# It and pathlib import these for things that we never ask for. They are two thirds of its load.
+_UNUSED_BY_PLATFORMDIRS = {
+    "copy": ("copy",),
+    "tempfile": ("TemporaryFile", "gettempdir"),
+    "urllib.parse": ("quote_from_bytes",),
+}
 
 
 def home(*parts: str) -> str:

@@ -41,8 +41,11 @@ _TABLES = (
     "CREATE TABLE words (shard INTEGER, lines TEXT)",
     "CREATE INDEX by_shard ON words (shard)",
 )
+# Fresh memory costs a reader more than reading a page again does. A writer must not run out of it.
+_FOR_READING, _FOR_WRITING = "PRAGMA cache_size = -256", "PRAGMA cache_size = -32000"
 _SETTINGS = f"""
     PRAGMA page_size = {_PAGE_SIZE};
+    {_FOR_READING};
     PRAGMA synchronous = NORMAL;
     PRAGMA temp_store = MEMORY;
     PRAGMA secure_delete = ON;
@@ -99,9 +102,10 @@ class Database:
     def writing(self, *, locking: bool = True) -> Iterator[None]:
         """One transaction. Only one that writes to `temp` alone may do without the lock."""
         with self._connected() as connection:
-            connection.execute("PRAGMA cache_size = -32000")  # a reader is quicker with the small default
+            connection.execute(_FOR_WRITING)
             connection.execute("BEGIN IMMEDIATE" if locking else "BEGIN")
             yield
+        connection.execute(_FOR_READING)
 
     def wipe_slack(self) -> None:
         """Leave no stray copy of what has been deleted."""

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Container, Iterable, Iterator
 
+from xcsh import files
 from xcsh.errors import NotASessionError, XcshError
 from xcsh.fields import Record
 from xcsh.session import records
@@ -66,11 +67,7 @@ def plainly_outside(path: str, plain_cwd: bytes, folders: Container[str], within
     `plain_cwd` matches the usual start of a file, up to the folder. One of any other shape has to be parsed.
     """
     try:
-        fd = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
-        try:
-            match = re.match(plain_cwd, os.read(fd, within))
-        finally:
-            os.close(fd)
+        match = re.match(plain_cwd, files.read_start(path, within))
     except OSError:
         return True
     return match is not None and match[1].decode(errors="replace") not in folders

@@ -43,7 +43,7 @@ def _on_its_profile(command: list[str], profile: str) -> Launch:
 
 def _refuse_what_would_erase(row: Row, program: str) -> None:
     """pi 0.73 and the TypeScript xcsh replace a file whose first record is not a header."""
-    if files.read_bytes(row.path, 3) == b"\xef\xbb\xbf":
+    if files.read_start(row.path, 3) == b"\xef\xbb\xbf":
         raise XcshError(
             "The file starts with a byte order mark, which agents refuse or erase; open a fork of it."
         )
