@@ -12,7 +12,7 @@ _CLOCK_SKEW = 300  # seconds, as between a machine and its file server
 
 def clean(text: str) -> str:
     """Drop escape sequences, control and bidi characters. Newlines and tabs stay."""
-    if text.replace("\n", " ").replace("\t", " ").isprintable():
+    if text.isprintable() or text.replace("\n", " ").replace("\t", " ").isprintable():
         return text
     text = re.sub(f"{_ESCAPES}|{_CONTROLS}", "", text)
     text = text.replace("\u2028", "\n").replace("\u2029", "\n")
@@ -25,7 +25,7 @@ def one_line(text: str) -> str:
 
 def first_line(text: str, limit: int = 200) -> str:
     """The first line that says something, in at most `limit` characters."""
-    line = one_line(clean(text[: limit * 8 + 1000]).lstrip().partition("\n")[0])
+    line = " ".join(clean(text[: limit * 8 + 1000]).lstrip().partition("\n")[0].split())
     return line if len(line) <= limit else line[: limit - 1] + "…"
 
 

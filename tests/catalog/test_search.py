@@ -4,7 +4,7 @@ import pytest
 
 from tests.catalog.finding import found, hits
 from tests.sessions import Builder, call
-from xcsh.catalog import index, refresh, terms, workers
+from xcsh.catalog import index, refresh, word_list, workers
 from xcsh.catalog.query import Query
 from xcsh.catalog.snippets import snippet
 from xcsh.errors import UsageError
@@ -17,7 +17,7 @@ def however_the_index_is_used(request, monkeypatch):
         for bound in ("_SMALLEST_BATCH", "_LARGEST_BATCH"):
             monkeypatch.setattr(refresh, bound, 1)
         monkeypatch.setattr(workers, "spread", lambda *_, **__: ())
-        monkeypatch.setattr(terms, "_MOST_WORDS", 0)
+        monkeypatch.setattr(word_list, "_MOST_WORDS", 0)
 
 
 def session(name, *said, **options):

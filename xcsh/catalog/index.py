@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from xcsh.catalog import words
 from xcsh.catalog.database import Database, as_text
+from xcsh.catalog.word_list import WordList
 from xcsh.text import fold
 
 NO_SHARD = 0  # of a session whose text has not been read
@@ -29,7 +30,7 @@ class Index:
 
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._word_lists: dict[int, bytes] = {}
+        self._word_lists: dict[int, WordList] = {}
 
     def matching(self, shard: int, expression: str) -> list[int]:
         """The numbers of the messages that match an FTS5 expression, ascending."""
@@ -39,14 +40,14 @@ class Index:
         numbers: list[int] = json.loads(f"[{self._database.value(sql, expression) or ''}]")
         return numbers
 
-    def word_list(self, shard: int) -> bytes:
-        """The shard's words, each between two newlines. Decoding them would take longer than a search."""
-        if shard == NO_SHARD:
-            return b""
+    def word_list(self, shard: int) -> WordList:
         if shard not in self._word_lists:
-            stored = self._database.long_values("words", "lines", f"shard = {shard}")
-            self._word_lists[shard] = b"".join(stored) or self._words_in("main", f"text_{shard}").encode()
+            self._word_lists[shard] = WordList(b"" if shard == NO_SHARD else self._lines_of(shard))
         return self._word_lists[shard]
+
+    def _lines_of(self, shard: int) -> bytes:
+        stored = self._database.long_values("words", "lines", f"shard = {shard}")
+        return b"".join(stored) or self._words_in("main", f"text_{shard}").encode()
 
     def forget_word_lists(self) -> None:
         """Call this once the tables may have changed."""

@@ -64,6 +64,14 @@ class Ranking:
         for tier in self._tiers():
             yield from self._taking(tier)
 
+    def may_hold_a_term(self, session: int) -> range | list[int]:
+        """At least those of the session's messages that hold any."""
+        shard = self._selection.shard_of[session]
+        candidates = [self._holding([term], shard) for term in self._terms]
+        if any(each.messages is None for each in candidates):
+            return messages_of(session)
+        return [message for each in candidates for message in each.of(session)]
+
     def _taking(self, tier: Iterable[Match | None]) -> Iterator[Match | None]:
         """Notes each session, so that later tiers leave it out."""
         for match in tier:
@@ -126,7 +134,9 @@ class Ranking:
 
     def _with_name(self, term: Term) -> set[int]:
         if isinstance(term, NearTerm):
-            return {number for number, label in self._selection.texts("label").items() if term.find(label)}
+            labels = self._selection.texts("label")
+            likely = (number for part in term.telltales for number in self._selection.holding("label", part))
+            return {number for number in likely if term.find(labels[number])}
         found = self._selection.holding("label", term.text)
         if len(term.text) > 3:
             found |= self._selection.where(Condition("id >= ? AND id < ?", (term.text, term.text + "\uffff")))

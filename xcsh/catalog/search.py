@@ -1,6 +1,7 @@
 """The one search, behind the picker and `xcsh search`."""
 
 from collections.abc import Generator, Iterator
+from functools import cached_property
 
 from xcsh.catalog import typos
 from xcsh.catalog.cache import messages_of
@@ -37,14 +38,19 @@ class Search:
             yield from self._matches_in_tools()
         else:
             has_found = False
-            for match in self._ranked(self._terms):
+            for match in self._ranking.matches():
                 has_found = has_found or match is not None
                 yield match
             if not has_found and (yield from self._allow_typos()):
-                yield from self._ranked(self._terms)
+                self._ranking = self._ranking_of(self._terms)
+                yield from self._ranking.matches()
 
-    def _ranked(self, terms: list[Term]) -> Iterator[Match | None]:
-        return Ranking(self._cache, self.selection, self._catalog.folders(), terms).matches()
+    @cached_property
+    def _ranking(self) -> Ranking:
+        return self._ranking_of(self._terms)
+
+    def _ranking_of(self, terms: list[Term]) -> Ranking:
+        return Ranking(self._cache, self.selection, self._catalog.folders(), terms)
 
     def _allow_typos(self) -> Generator[None, None, bool]:
         """Only in the words that occur nowhere, and only if each of those can hold one."""
@@ -58,7 +64,7 @@ class Search:
         return self.allows_typos
 
     def _occurs(self, term: Term) -> Generator[None, None, bool]:
-        for match in self._ranked([term]):
+        for match in self._ranking_of([term]).matches():
             if match:
                 return True
             yield None
@@ -108,7 +114,7 @@ class Search:
         if match.message:
             return list(self._cache.newest_first([match.message]))
         for_each: dict[Term, tuple[int, Said]] = {}
-        for number, said in self._cache.newest_first(messages_of(match.session)):
+        for number, said in self._cache.newest_first(self._ranking.may_hold_a_term(match.session)):
             folded = fold(said.text)
             held = [term for term in self._terms if term.find(folded)]
             if len(held) == len(self._terms):

@@ -19,6 +19,7 @@ class Selection:
         # Each keystroke asks again about the words before the last, and so does a search with a typo.
         self._rows = lru_cache(_ANSWERS_KEPT)(database.rows)
         self.texts = cache(self._texts)
+        self._joined = cache(lambda column: "\0".join(self.texts(column).values()))
 
     @cached_property
     def numbers(self) -> list[int]:
@@ -30,10 +31,14 @@ class Selection:
         return {number: position for position, number in enumerate(self.numbers)}
 
     @cached_property
+    def shard_of(self) -> dict[int, int]:
+        return dict(zip(self.numbers, self._numbers_and_shards[1::2], strict=True))
+
+    @cached_property
     def by_shard(self) -> dict[int, list[int]]:
         """The shards, and the sessions in each, in the order of the newest."""
         shards: dict[int, list[int]] = {}
-        for number, shard in zip(self.numbers, self._numbers_and_shards[1::2], strict=True):
+        for number, shard in self.shard_of.items():
             shards.setdefault(shard, []).append(number)
         return shards
 
@@ -52,6 +57,8 @@ class Selection:
         return dict(zip(json.loads(f"[{numbers or ''}]"), from_blob(texts or b"").split("\0"), strict=False))
 
     def holding(self, column: str, part: str) -> set[int]:
+        if part not in self._joined(column):  # as is usual
+            return set()
         return {number for number, text in self.texts(column).items() if part in text}
 
     def where(self, *conditions: Condition) -> set[int]:

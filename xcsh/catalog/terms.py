@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from xcsh.catalog import typos, words
 from xcsh.catalog.query import Word
-
-_MOST_WORDS = 100  # a part of more words than this is so common that reading the messages finds it sooner
+from xcsh.catalog.word_list import WordList
 
 
 class Lookup(NamedTuple):
@@ -39,7 +38,7 @@ class Term:
         """An FTS5 phrase, or "" if the term is only punctuation."""
         return _phrase(self._words) if self._words else ""
 
-    def look_up(self, word_list: bytes) -> Lookup:
+    def look_up(self, word_list: WordList) -> Lookup:
         """The first and the last word of the term may be parts of longer ones. Those between are whole."""
         inner, parts = list(self._words), []
         if inner and words.is_letter(self.text[0]):
@@ -48,11 +47,11 @@ class Term:
             parts.append("\n" + inner.pop())
         expressions = [_phrase(inner)] if inner else []
         for part in parts:
-            holders = _words_holding(word_list, part)
-            if not holders:
-                return NOWHERE
-            if len(holders) <= _MOST_WORDS:
+            holders = word_list.holding(part)
+            if holders:
                 expressions.append(_any_of(holders))
+            elif holders is not None:
+                return NOWHERE
         return Lookup(" AND ".join(expressions), is_exact=self.is_one_word and bool(expressions))
 
     def with_a_typo(self) -> "Term | None":
@@ -68,19 +67,17 @@ class NearTerm(Term):
     def __init__(self, word: Word) -> None:
         super().__init__(word)
         self._misspelling = typos.Misspelling(self.text)
+        self.telltales = self._misspelling.left, self._misspelling.right  # any match holds one of them
 
     def find(self, folded: str) -> str:
         return next(self._misspelling.words_in(folded), "")
 
-    def look_up(self, word_list: bytes) -> Lookup:
+    def look_up(self, word_list: WordList) -> Lookup:
         if self.is_one_word:
-            encoding = "latin-1" if self.text.isascii() else "utf-8"  # the first is a plain copy, and will do
-            near = set(self._misspelling.words_in(word_list.decode(encoding, "replace")))
-            holders = {whole for word in near for whole in _words_holding(word_list, f"\n{word}\n")}
+            likely = word_list.starting_or_ending(*self.telltales)
+            holders = {word for word in set(self._misspelling.words_in(likely)) if f"\n{word}\n" in likely}
             return Lookup(_any_of(holders), is_exact=True) if holders else NOWHERE
-        halves = [
-            Term(Word(half)).look_up(word_list) for half in (self._misspelling.left, self._misspelling.right)
-        ]
+        halves = [Term(Word(half)).look_up(word_list) for half in self.telltales]
         if not all(half.expression for half in halves):
             return Lookup("")
         return Lookup("(" + " OR ".join(f"({half.expression})" for half in halves) + ")")
@@ -92,14 +89,3 @@ def _phrase(sequence: list[str]) -> str:
 
 def _any_of(choices: Iterable[str]) -> str:
     return "(" + " OR ".join(f'"{word}"' for word in choices) + ")"
-
-
-def _words_holding(word_list: bytes, part: str) -> set[str]:
-    """Stops at one more than the most that are of use. A newline in `part` stands for an end of the word."""
-    found: set[str] = set()
-    wanted, end = part.encode(), 0
-    while len(found) <= _MOST_WORDS and end >= 0 and (at := word_list.find(wanted, end)) >= 0:
-        start = word_list.rfind(b"\n", 0, at + 1) + 1
-        end = word_list.find(b"\n", start)
-        found.add(word_list[start:end].decode(errors="replace"))
-    return found

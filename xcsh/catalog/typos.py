@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import cached_property
 
 _LETTER = r"[^\W_]"
 
@@ -30,26 +31,39 @@ class Misspelling:
     """
 
     def __init__(self, word: str) -> None:
-        middle = len(word) // 2
-        self.left, self.right = word[:middle], word[middle + 1 :]
-        letters = [re.escape(letter) for letter in word]
-        variants = _variants(letters)
-        with_left = {variant for variant in variants if list(variant[:middle]) == letters[:middle]}
-        endings = "|".join(sorted("".join(variant[middle:]) for variant in with_left))
-        wholes = "|".join(f"(?<=(?<!{_LETTER})({''.join(other)}))" for other in sorted(variants - with_left))
-        left, right = re.escape(self.left), re.escape(self.right)
-        flags = re.ASCII if word.isascii() else 0
-        self._by_start = re.compile(f"{left}(?<!{_LETTER}{left})(?:{endings})(?!{_LETTER})", flags)
-        self._by_end = re.compile(f"{right}(?!{_LETTER})(?:{wholes})", flags)
+        self._word, self._middle = word, len(word) // 2
+        self.left, self.right = word[: self._middle], word[self._middle + 1 :]
 
     def words_in(self, text: str) -> Iterator[str]:
-        yield from (match[0] for match in self._by_start.finditer(text))
-        yield from (match[match.lastindex or 0] for match in self._by_end.finditer(text))
+        if self.left in text:
+            yield from (match[0] for match in self._by_start.finditer(text))
+        if self.right in text:
+            yield from (match[match.lastindex or 0] for match in self._by_end.finditer(text))
+
+    @cached_property
+    def _by_start(self) -> re.Pattern[str]:
+        left, rest = re.escape(self.left), _escaped(self._word[self._middle :])
+        endings = "|".join(sorted(map("".join, _variants(rest, len(rest) + 1))))
+        return self._compiled(f"{left}(?<!{_LETTER}{left})(?:{endings})(?!{_LETTER})")
+
+    @cached_property
+    def _by_end(self) -> re.Pattern[str]:
+        variants = sorted(map("".join, _variants(_escaped(self._word), self._middle)))
+        wholes = "|".join(f"(?<=(?<!{_LETTER})({variant}))" for variant in variants)
+        return self._compiled(f"{re.escape(self.right)}(?!{_LETTER})(?:{wholes})")
+
+    def _compiled(self, pattern: str) -> re.Pattern[str]:
+        return re.compile(pattern, re.ASCII if self._word.isascii() else 0)
 
 
-def _variants(letters: list[str]) -> set[tuple[str, ...]]:
+def _escaped(text: str) -> list[str]:
+    return [re.escape(letter) for letter in text]
+
+
+def _variants(letters: list[str], places: int) -> set[tuple[str, ...]]:
+    """The patterns for one typo that starts at any of the first so many places."""
     variants: set[tuple[str, ...]] = set()
-    for at in range(len(letters) + 1):
+    for at in range(places):
         before, after = letters[:at], letters[at:]
         missing, extra, wrong = after[1:], [_LETTER, *after], [_LETTER, *after[1:]]
         swapped = after[1::-1] + after[2:]

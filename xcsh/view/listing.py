@@ -72,18 +72,18 @@ def row_line(
     `id_first` puts the id before the folder in that order, for a list whose rows are used by typing it.
     `where` is a folder that sets this row apart from the others, and is shown however narrow the window.
     """
-    facts = _facts(row, one_line(short_id), columns, with_folder, id_first)
+    name, facts = row.name, _facts(row, one_line(short_id), columns, with_folder, id_first)
     tail: Line = [("note", "  " + "  ".join(facts))] if facts else []
     if columns >= 50:
         tail.append((agent_style(row.agent), " " + cells.pad(one_line(row.agent), _AGENT_WIDTH)))
     room = min(columns - cells.line_width(tail), _WIDEST_TITLE)
     if where:
-        folder = "  " + cells.clip_start(one_line(where), max(room // 3, room - cells.width(row.name) - 20))
+        folder = "  " + cells.clip_start(one_line(where), max(room // 3, room - cells.width(name) - 20))
         tail.insert(0, ("note", folder))
         room -= cells.width(folder)
     from_file = [mark for mark, applies in (("fork", row.forked), (_UNFINISHED, row.unfinished)) if applies]
-    marks = _marks(marked + from_file, room - min(cells.width(row.name), _TITLE_ROOM))
-    return [("", cells.pad(row.name, room - len(marks))), ("code", marks), *tail]
+    marks = _marks(marked + from_file, room - min(cells.width(name), _TITLE_ROOM))
+    return [("", cells.pad(name, room - len(marks))), ("code", marks), *tail]
 
 
 def _facts(row: Row, short_id: str, columns: int, with_folder: bool, id_first: bool) -> list[str]:
