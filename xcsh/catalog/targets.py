@@ -7,7 +7,6 @@ from xcsh.catalog import recent
 from xcsh.catalog.scopes import Project
 from xcsh.catalog.stores import Stores
 from xcsh.errors import NotASessionError, UsageError, XcshError, describe
-from xcsh.session import strays
 from xcsh.sources.summary import Row
 from xcsh.text import as_name
 
@@ -72,6 +71,8 @@ def _whole_id_here(stores: Stores, project: Project, target: str) -> Row | None:
 
 def _ready(stores: Stores, row: Row) -> Row:
     """Do for one session what a refresh of the cache does for all."""
+    from xcsh.session import strays  # it brings the loader, which the picker is spared
+
     if stores.can_write(row) and stores.own.in_project_folder(row.path):
         strays.gather(row.path)
     return stores.with_given_name(row)

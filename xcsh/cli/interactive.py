@@ -8,19 +8,17 @@ from __future__ import annotations
 import contextlib
 import os
 import shlex
-import sys
 from typing import TYPE_CHECKING
 
 from xcsh import config, terminal
 from xcsh.catalog import installed
 from xcsh.catalog.recent import newest, welcome
 from xcsh.cli import printing
-from xcsh.cli.front_ends import front_end
+from xcsh.cli.front_ends import chooser, front_end
 from xcsh.errors import XcshError
 from xcsh.runtime.front_end import FrontEnd
 from xcsh.runtime.options import Options
 from xcsh.runtime.picking import NothingChosenError, Picking
-from xcsh.session.owner import OURS
 from xcsh.sources.registry import AGENTS
 from xcsh.view.listing import WELCOME_ROWS
 
@@ -32,7 +30,7 @@ def run_pick(options: Options, why: str = "") -> int:
     settings, stores = config.load(AGENTS), printing.stores(options)
     if options.command == "pick":
         terminal.borrow_for_input()
-    with front_end(options, settings, sys.stderr) as host:
+    with chooser(options, settings) as host:
         picking = Picking(host, stores, printing.here(), settings, options.command)
         choice = (
             picking.by_target(options.words[0])
@@ -58,6 +56,7 @@ def run_open(options: Options) -> int:
 def _continue_in_its_agent(options: Options) -> int:
     from xcsh.catalog import continuing
     from xcsh.runtime.carrying import carrying_on
+    from xcsh.session.owner import OURS
 
     settings, stores, project = config.load(AGENTS), printing.stores(options), printing.here()
     if followed := continuing.follow_bookmark(stores, project):
@@ -95,7 +94,7 @@ def run_session(options: Options) -> int:
 
         prompt = whole_prompt(options.prompt)
         once = OnceHost()
-    host = once or front_end(options, settings, sys.stdout)
+    host = once or front_end(options, settings)
     runtime = host.runtime = Runtime(options, settings, host)
     status = 0
     try:

@@ -1,7 +1,5 @@
 """The one session that a command's TARGET means."""
 
-import sys
-
 from xcsh import config
 from xcsh.catalog import targets
 from xcsh.catalog.stores import Stores
@@ -19,9 +17,9 @@ def one_of(rows: list[Row], options: Options, stores: Stores, target: str) -> Ro
     """If the target could mean several, a terminal gets the picker."""
     if len(rows) == 1:  # before a front end and its settings are loaded for nothing
         return rows[0]
-    from xcsh.cli.front_ends import front_end
+    from xcsh.cli.front_ends import chooser
     from xcsh.runtime.picking import Picking
 
     settings = config.load(AGENTS)
-    with front_end(options, settings, sys.stderr) as host:
+    with chooser(options, settings) as host:
         return Picking(host, stores, here(), settings, options.command).among(rows, target).row

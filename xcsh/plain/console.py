@@ -4,7 +4,6 @@ import contextlib
 import os
 import select
 import signal
-import threading
 from collections.abc import Callable, Iterable, Iterator
 from typing import TextIO
 
@@ -33,6 +32,8 @@ def write_if_read(output: TextIO, text: str) -> bool:
 @contextlib.contextmanager
 def if_slow(announce: Callable[[], object]) -> Iterator[None]:
     """Call `announce`, on another thread, if the block lasts long enough for the user to wonder."""
+    import threading  # start-up is spared it
+
     timer = threading.Timer(_SILENT_SECONDS, announce)
     timer.start()
     try:

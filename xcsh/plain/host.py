@@ -1,39 +1,32 @@
 """Line mode as the runtime's host."""
 
-from __future__ import annotations
-
 import contextlib
 import gc
-import os
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, TextIO
+from collections.abc import Callable
+from typing import TextIO
 
 from xcsh import programs
 from xcsh.fields import Record, blocks, string
-from xcsh.plain import lists, reader
-from xcsh.plain.console import Console, if_slow
+from xcsh.plain import reader
+from xcsh.plain.chooser import LineChooser
+from xcsh.plain.console import if_slow
 from xcsh.plain.keyboard import LineCutError
 from xcsh.plain.reader import Reader
 from xcsh.runtime import browsing, commands, status
 from xcsh.runtime.activity import Question
 from xcsh.runtime.front_end import FrontEnd
 from xcsh.runtime.host import Place
-from xcsh.session.tree import Session
 from xcsh.sources.summary import Row
 from xcsh.text import count
 from xcsh.view import approval, layout, listing, parts
 from xcsh.view.cells import Line
 
-if TYPE_CHECKING:  # it brings the cache and the search
-    from xcsh.runtime.row_actions import RowActions
-
 _STEERED = "Queued for the next step. /later TEXT waits for the turn's end; Ctrl+C stops."
 
 
-class LineHost(FrontEnd):
+class LineHost(LineChooser, FrontEnd):
     def __init__(self, output: TextIO) -> None:
-        super().__init__(can_ask=os.isatty(0))
-        self.console = Console(self.inbox, output)
+        super().__init__(output)
         self._streamed = 0  # how much of the reply's text is out
         self._asked: Question | None = None
         self._draft = self._shown_draft = ""
@@ -43,21 +36,12 @@ class LineHost(FrontEnd):
         self._visiting: Reader | None = None  # another branch, where a search found its words
         self._landing: Place | None = None
 
-    def choose(self, title: str, options: Sequence[str], selected: int = 0) -> int | None:
-        return lists.choose(self.console, title, options, selected)
-
-    def pick(self, rows: RowActions) -> str:
-        return lists.pick(self.console, rows)
-
     def wait(self, done: Callable[[], bool]) -> None:
         def announce() -> None:
             self.inbox.post(lambda: self.say("Waiting for the provider; Ctrl+C stops."))
 
         with if_slow(announce), contextlib.suppress(KeyboardInterrupt):
             self.console.wait(done)
-
-    def read(self, session: Session, title: str, place: Place, accept: str) -> bool:
-        return reader.read_only(self.console, session, title, place, accept)
 
     def land(self, place: Place) -> None:
         self._landing = place
@@ -79,16 +63,6 @@ class LineHost(FrontEnd):
     def edit_prompt(self, start: str) -> None:
         text = "\n\n".join(filter(None, (self._draft, start)))
         self._draft, self._shown_draft = programs.edit(text, self.console.run_program), ""
-
-    def close(self) -> None:
-        self.console.keyboard.give_back()
-        try:
-            self.console.end_line()
-        except OSError:
-            pass  # the terminal has closed
-
-    def say(self, text: str, style: str = "note") -> None:
-        self.console.print(text)
 
     def show(self, lines: list[Line]) -> None:
         self.console.show(lines)

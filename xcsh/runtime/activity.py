@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Protocol
 
 if TYPE_CHECKING:  # these are loaded with the first turn
     from xcsh.agent.exchange import Reply
@@ -10,11 +10,12 @@ if TYPE_CHECKING:  # these are loaded with the first turn
     from xcsh.agent.tools import ToolRun
 
 
-class Question(NamedTuple):
+class Question:
     """What a turn waits for the user to answer."""
 
-    text: str
-    run: ToolRun | None = None  # the call to allow; without one, it is whether to go on
+    def __init__(self, text: str, run: ToolRun | None = None) -> None:
+        self.text = text
+        self.run = run  # the call to allow; without one, it is whether to go on
 
 
 class Activity(Protocol):

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 from xcsh.runtime.browsing import Action
 from xcsh.runtime.inbox import Inbox
 from xcsh.runtime.listener import Listener
-from xcsh.session.tree import Session
 
 if TYPE_CHECKING:  # each front end loads only the one that it shows
     from xcsh.runtime.live import LiveSession
     from xcsh.runtime.row_actions import RowActions
+    from xcsh.session.tree import Session
 
 
 class Place(NamedTuple):
@@ -42,7 +42,7 @@ class Host(Listener):
         """Let the user work the picker. Returns `accept`, `open`, `carry`, `read`, or "" for cancel."""
         raise NotImplementedError
 
-    def read(self, session: Session, title: str, place: Place, accept: str) -> bool:
+    def read(self, session: "Session", title: str, place: Place, accept: str) -> bool:
         """Show a session for reading only. Returns whether the user chose what `accept` describes."""
         raise NotImplementedError
 

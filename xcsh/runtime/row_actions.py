@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING
 
-from xcsh.catalog import pins, trash
+from xcsh.catalog import pins
 from xcsh.catalog.installed import program_for
 from xcsh.errors import XcshError, describe
 from xcsh.runtime.finder import Finder
@@ -15,7 +15,8 @@ from xcsh.session import locks
 from xcsh.sources.summary import Row
 from xcsh.text import count, one_line
 
-if TYPE_CHECKING:  # the picker alone needs no live session
+if TYPE_CHECKING:  # the picker alone needs no live session, and its first rows no trash
+    from xcsh.catalog.trash import Deletion
     from xcsh.runtime.live import LiveSession
 
 _CHANGES = ("open", "carry", "rename", "pin", "delete", "undo", "mark", "mark_all")
@@ -125,7 +126,7 @@ class RowActions:
         def action() -> str:
             if row.path == self._current:
                 raise XcshError("This is the live session; switch to another before deleting it.")
-            self._run(trash.Deletion(self._catalog.stores, [row]))
+            self._run(self._deletion_of([row]))
             self.finder.drop(row)
             return f"Moved to the trash; {how_to_undo}: {row.name}"
 
@@ -141,7 +142,7 @@ class RowActions:
             stores = self._catalog.stores
             others = [row for row in self.marked.values() if row.path != self._current]
             still_there = [row for row in others if not stores.can_write(row) or os.path.exists(row.path)]
-            deletion = trash.Deletion(stores, still_there)
+            deletion = self._deletion_of(still_there)
             try:
                 self._run(deletion)
                 rest = "The live session stays." if self._current in self.marked else ""
@@ -153,7 +154,12 @@ class RowActions:
 
         self._act(action)
 
-    def _run(self, deletion: trash.Deletion) -> None:
+    def _deletion_of(self, rows: list[Row]) -> Deletion:
+        from xcsh.catalog import trash
+
+        return trash.Deletion(self._catalog.stores, rows)
+
+    def _run(self, deletion: Deletion) -> None:
         try:
             deletion.run()
         finally:
@@ -164,6 +170,8 @@ class RowActions:
                 self.marked.pop(row.path, None)
 
     def undo(self) -> None:
+        from xcsh.catalog import trash
+
         def action() -> str:
             if not self._batches:
                 return "Nothing to undo here; xcsh restore brings back older ones."
