@@ -22,7 +22,7 @@ from xcsh.session import blobs
 Steps = Generator[Callable[[], object] | None, None, None]
 
 MOST_ROUNDS = 100  # of a reply and its tool calls, since the user last spoke
-_FRAME_SECONDS = 0.04
+_FRAME_SECONDS = 0.03
 _APPROVAL = "Allow this? Send y, n, or a for all in this session."
 _GO_ON = f"The agent has called tools for {MOST_ROUNDS} rounds. Let it go on? Send y or n."
 _SHORTEN_ELSEWHERE = "Open the session without -p and send /compact, or name a larger --model."

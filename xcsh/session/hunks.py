@@ -14,8 +14,8 @@ _NUMBERED = r"([-+ ]) *(\d{1,9})(?:[ |│](.*))?$"
 
 def hunk(body: list[str], old_start: int, new_start: int) -> list[str]:
     """Marked lines under their header. A side without lines names the line before, as diff does."""
-    marks = Counter(line[:1] for line in body)
-    old, new = marks[" "] + marks["-"], marks[" "] + marks["+"]
+    marks = [line[:1] for line in body]
+    old, new = marks.count(" ") + marks.count("-"), marks.count(" ") + marks.count("+")
     old_start = max(old_start, 1) if old else max(old_start - 1, 0)
     new_start = max(new_start, 1) if new else max(new_start - 1, 0)
     return [f"@@ -{old_start},{old} +{new_start},{new} @@", *body]
@@ -89,8 +89,10 @@ def _anchors(old: list[str], new: list[str]) -> list[tuple[int, int]]:
         ends[length : length + 1] = [pair]
     run, last = [], ends[-1] if ends else None
     while last:
-        run.append(last)
-        last = before[last]
+        earlier = before[last]
+        if earlier != (last[0] - 1, last[1] - 1):  # right after another anchor, a cut would add nothing
+            run.append(last)
+        last = earlier
     return run[::-1]
 
 
