@@ -4,7 +4,6 @@ import contextlib
 import os
 import select
 import signal
-import threading
 import time
 
 _POLL_SECONDS = 0.2
@@ -17,6 +16,8 @@ class Jobs:
 
     def adopt(self, group: int, pipe: int, line: str) -> None:
         """Take over what is left of a command that has ended, and `pipe`, which is its output."""
+        import threading  # start-up is spared it
+
         if _is_running(group):
             self._lines[group] = line
         threading.Thread(target=self._watch, args=[group, pipe], daemon=True).start()

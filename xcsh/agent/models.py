@@ -13,6 +13,7 @@ from xcsh.errors import XcshError, describe
 from xcsh.fields import Record, integer, mapping, records, string
 from xcsh.sources.pi.layout import pi_agent_dir
 
+_FILE = "models.json"
 _USUAL_WINDOW = 128_000
 
 
@@ -96,12 +97,12 @@ def _mistake(model: Model) -> str:
 class Registry:
     def __init__(self) -> None:
         self.problems: list[str] = []
-        self.file = paths.user_dir("config", "models.json")
         self._known = known_providers()
         self._listed: list[Model] = []
         self._mistakes: dict[str, str] = {}  # by the name of a listed model that cannot be used
         self._logins = self._read(f"{pi_agent_dir()}/auth.json")
-        ours, theirs = self._providers(self.file), self._providers(f"{pi_agent_dir()}/models.json")
+        ours = self._providers(self.file) if paths.may_exist("config", _FILE) else {}
+        theirs = self._providers(f"{pi_agent_dir()}/models.json")
         self._given = [*ours.values(), *theirs.values()]
         for name, provider in ours.items():
             self.problems += [f"{self.file}: {mistake}." for mistake in self._add(name, provider)]
@@ -113,6 +114,10 @@ class Registry:
                 # pi knows more providers and APIs, so what we cannot use is no problem to report.
                 self._add(name, _with_login(provider, login))
         self._models = {model.name: model for model in self._listed}
+
+    @property
+    def file(self) -> str:
+        return paths.user_dir("config", _FILE)
 
     def _read(self, path: str) -> Record:
         try:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from xcsh.catalog.database import Database, as_blob, as_text, checked, from_blob, number_list, placeholders
-from xcsh.catalog.index import NO_SHARD, Draft, Index, Message, as_indexed
+from xcsh.catalog.index import NO_SHARD, Draft, Index, Message
 from xcsh.sources.summary import Row, Said, Summary
 from xcsh.text import as_name, first_line, fold
 
@@ -25,17 +25,17 @@ class Reading(NamedTuple):
     stamp: str
     given_name: str  # as xcsh keeps it, so that a change can be seen
     stored: list[bytes]
-    indexed: list[str]
+    texts: list[str]
     bases: str | None  # as JSON
     deeds: dict[str, str]  # the lines for each of their tables
 
     @classmethod
     def of(cls, summary: Summary, stamp: str, given_name: str) -> "Reading":
         stored = [_encoded(said) for said in summary.said]
-        indexed = [as_indexed(said.text) for said in summary.said]
+        texts = [said.text for said in summary.said]
         bases = json.dumps(summary.bases) if summary.bases else None
         deeds = {"edits": _as_lines(summary.edited), "commands": _as_lines(summary.commands)}
-        return cls(summary.row, stamp, given_name, stored, indexed, bases, deeds)
+        return cls(summary.row, stamp, given_name, stored, texts, bases, deeds)
 
 
 def _as_lines(texts: Iterable[str]) -> str:
@@ -69,13 +69,12 @@ class Cache:
 
     def newest_first(self, numbers: range | list[int]) -> Iterator[tuple[int, Said]]:
         """The messages among these numbers. Each is read only when it is wanted."""
-        if isinstance(numbers, range):
-            among = f"number >= {numbers.start} AND number < {numbers.stop}"
+        if isinstance(numbers, range) or len(numbers) == 1:  # as a statement that SQLite has compiled before
+            among, values = "number BETWEEN ? AND ?", [numbers[0], numbers[-1]]
         else:
-            among = f"number IN ({number_list(numbers)})"
-        for number, data, checksum in self.database.each(
-            f"SELECT * FROM messages WHERE {among} ORDER BY 1 DESC"
-        ):
+            among, values = f"number IN ({number_list(numbers)})", []
+        sql = f"SELECT * FROM messages WHERE {among} ORDER BY 1 DESC"
+        for number, data, checksum in self.database.each(sql, *values):
             yield number, _decoded(data, checksum)
 
     def store(self, readings: list[Reading], gone: Iterable[bytes] = (), draft: Draft | None = None) -> None:
@@ -99,7 +98,7 @@ class Cache:
                 self.database.run(_RESERVE, path)
                 sql = "SELECT number FROM sessions WHERE path = ? AND NOT shard"
                 if number := self.database.value(sql, path):
-                    messages += zip(messages_of(number), reading.indexed, strict=False)
+                    messages += zip(messages_of(number), reading.texts, strict=False)
         is_much = sum([len(text) for _, text in messages]) > _WORTH_A_SHARD
         self.store(readings, draft=self.index.draft(messages) if is_much else None)
         self.database.close()  # its FTS5 does not know what was copied in
@@ -147,7 +146,7 @@ class _Change:
             "INSERT INTO messages VALUES (?, ?, ?)", zip(new, stored, checksums, strict=True)
         )
         if new:
-            self._added[shard] += zip(new, reading.indexed[kept:], strict=True)
+            self._added[shard] += zip(new, reading.texts[kept:], strict=True)
 
     def _loses_its_name(self, number: int, now: Row) -> bool:
         for data, checksum in self._database.rows("SELECT json, checksum FROM rows WHERE number = ?", number):
@@ -168,7 +167,7 @@ class _Change:
         while kept < min(len(before), len(now)) and before[kept][1] == now[kept]:
             kept += 1
         for message, data, checksum in before[kept:]:
-            self._withdrawn[shard].append((message, as_indexed(_decoded(data, checksum).text)))
+            self._withdrawn[shard].append((message, _decoded(data, checksum).text))
         self._database.run("DELETE FROM messages WHERE number >= ? AND number < ?", span[kept], span.stop)
         return kept
 

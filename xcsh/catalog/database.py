@@ -70,9 +70,9 @@ class Database:
     def rows(self, sql: str, *values: object) -> list[Any]:
         return self._connected().execute(sql, values).fetchall()
 
-    def each(self, sql: str) -> Iterator[Any]:
+    def each(self, sql: str, *values: object) -> Iterator[Any]:
         """Writers wait until the iterator is dropped, so it must not be kept."""
-        return self._connected().execute(sql)
+        return self._connected().execute(sql, values)
 
     def column(self, sql: str, *values: object) -> list[Any]:
         return [value for (value,) in self.rows(sql, *values)]

@@ -73,7 +73,7 @@ class Index:
         self._database.run("DROP TABLE IF EXISTS temp.draft")
         self._make_table("temp", "draft")
         with self._database.writing(locking=False):
-            self._database.run_for_each("INSERT INTO draft (rowid, text) VALUES (?, ?)", sorted(messages))
+            self._database.run_for_each("INSERT INTO draft (rowid, text) VALUES (?, ?)", _prepared(messages))
         return Draft(messages, self._words_in("temp", "draft"))
 
     def fill_from(self, shard: int, draft: Draft) -> None:
@@ -85,13 +85,12 @@ class Index:
         self._database.run("INSERT INTO words VALUES (?, ?)", shard, draft.word_list)
 
     def add(self, shard: int, messages: list[Message]) -> None:
-        """`messages` have been through `words.for_index`. In any order but ascending, FTS5 is far slower."""
-        size = _size(messages)
-        self._database.run_for_each(f"INSERT INTO text_{shard} (rowid, text) VALUES (?, ?)", sorted(messages))
+        size, prepared = _size(messages), _prepared(messages)
+        self._database.run_for_each(f"INSERT INTO text_{shard} (rowid, text) VALUES (?, ?)", prepared)
         self._database.run("UPDATE shards SET size = size + ? WHERE number = ?", size, shard)
         additions = self._database.value("SELECT count(*) FROM words WHERE shard = ?", shard)
         if 0 < additions < _MOST_ADDITIONS and size < _FEW_WORDS:
-            new = {word for _, text in messages for word in words.split(fold(text))}
+            new = {word for _, text in prepared for word in words.split(fold(text))}
             self._database.run("INSERT INTO words VALUES (?, ?)", shard, _as_lines("\n".join(new)))
         else:
             self._database.run("DELETE FROM words WHERE shard = ?", shard)
@@ -100,7 +99,7 @@ class Index:
         """Leave no trace of these messages, which are given as they were added."""
         table, size = f"text_{shard}", _size(messages)
         sql = f"INSERT INTO {table} ({table}, rowid, text) VALUES ('delete', ?, ?)"
-        self._database.run_for_each(sql, sorted(messages))
+        self._database.run_for_each(sql, _prepared(messages))
         self._database.run(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
         self._database.run("UPDATE shards SET size = size - ? WHERE number = ?", size, shard)
         self._database.run("DELETE FROM words WHERE shard = ?", shard)
@@ -124,8 +123,9 @@ class Index:
         return _as_lines(self._database.value(f"SELECT group_concat(term, char(10)) FROM {view}") or "")
 
 
-def as_indexed(text: str) -> str:
-    return words.for_index(as_text(text))
+def _prepared(messages: list[Message]) -> list[Message]:
+    """In any order but ascending, FTS5 is far slower."""
+    return [(number, words.for_index(as_text(text))) for number, text in sorted(messages)]
 
 
 def _as_lines(joined: str) -> str:

@@ -7,6 +7,7 @@ from xcsh.catalog import recent
 from xcsh.catalog.scopes import Project
 from xcsh.catalog.stores import Stores
 from xcsh.errors import NotASessionError, UsageError, XcshError, describe
+from xcsh.sources.source import WHOLE_FILE
 from xcsh.sources.summary import Row
 from xcsh.text import as_name
 
@@ -21,14 +22,17 @@ class NoSessionThereError(XcshError):
         self.path, self.cause = path, cause
 
 
-def resolve(stores: Stores, project: Project, target: str) -> list[Row]:
-    """Never empty. A path wins, then an exact id, then names and id prefixes, this project's first."""
+def resolve(stores: Stores, project: Project, target: str, *, to_load: bool = False) -> list[Row]:
+    """Never empty. A path wins, then an exact id, then names and id prefixes, this project's first.
+
+    A file that is `to_load` is not searched for its name beforehand.
+    """
     if not target.strip():
         raise UsageError("The session id is empty; give a path, an id prefix or a name.")
     failure: Exception = not_found(target)
     if looks_like_a_path(target):
         try:
-            return [_ready(stores, stores.row_at(paths.absolute(target)))]
+            return [_ready(stores, stores.row_at(paths.absolute(target), 0 if to_load else WHOLE_FILE))]
         except (FileNotFoundError, NotADirectoryError, NotASessionError) as error:
             failure = NoSessionThereError(paths.absolute(target), error)
         except OSError as error:  # a name such as `src/api` may be a folder too
@@ -45,7 +49,7 @@ def resolve(stores: Stores, project: Project, target: str) -> list[Row]:
 def to_import(stores: Stores, project: Project, file: str) -> Row:
     """A file of any name; or else what the words mean as a target, since some sessions have no file."""
     if os.path.lexists(paths.absolute(file)) or looks_like_a_path(file):
-        return stores.row_at(paths.absolute(file))
+        return stores.row_at(paths.absolute(file), name_within=0)
     first, *others = resolve(stores, project, file)
     if others:
         raise XcshError(f'Session "{file}" is ambiguous; give its path, or more of its id.')

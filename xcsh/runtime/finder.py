@@ -1,19 +1,19 @@
 """The picker without its screen: a query, its hits, and the one that is selected."""
 
 import time
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator
 from typing import TypeVar
 
 from xcsh import paths
 from xcsh.catalog.database import CacheError, as_blob, placeholders
 from xcsh.catalog.hits import Hit
 from xcsh.catalog.query import Condition, Query
-from xcsh.catalog.ranking import Match
 from xcsh.catalog.repository import Repository
 from xcsh.catalog.scopes import EVERYWHERE, Project, Scope, name_of, other_folder
 from xcsh.catalog.search import Search
 from xcsh.catalog.sessions import Catalog
 from xcsh.errors import XcshError, describe
+from xcsh.runtime.results import Results
 from xcsh.sources.summary import Row, Said
 from xcsh.text import one_line
 
@@ -21,27 +21,8 @@ Answer = TypeVar("Answer")
 
 _FIRST_FRAME_SECONDS = 0.015
 _RELIST_SECONDS = 0.15
-_MATCHES_A_STEP = 256
+_UNLIKELY_WORD = "qxq"
 _NOTHING = Condition("0")  # what a query that cannot be read leaves
-
-
-class _Results:
-    """One search, as far as it has come."""
-
-    def __init__(self, search: Search) -> None:
-        self.search = search
-        self.matches: list[Match] = []
-        self.hits: dict[Match, Hit] = {}
-        self.steps: Iterator[Match | None] | None = search.matches()
-
-    def step(self) -> None:
-        for match in self.steps or ():
-            if match is None:
-                return
-            self.matches.append(match)
-            if self.search.query.in_tools or not len(self.matches) % _MATCHES_A_STEP:
-                return
-        self.steps = None
 
 
 class Finder:
@@ -60,9 +41,10 @@ class Finder:
         self.notice = ""
         self.short_ids: dict[str, str] = {}  # of the hits that were asked for
         self._held = ""  # the path that the selection stays on
-        self._shown: _Results | None = None
-        self._running: _Results | None = None  # takes the place of those shown once it can
+        self.shown: Results | None = None  # only ever added to; other hits are other Results
+        self._running: Results | None = None  # takes the place of those shown once it can
         self._load: Generator[None, None, None] | None = None
+        self._rehearsal: Results | None = None
         self._listed_at = 0.0
         self.reload()
 
@@ -88,12 +70,12 @@ class Finder:
     @property
     def is_adding_hits(self) -> bool:
         """Whether the hits so far are the first of the final ones."""
-        return not self.loading and self._shown is self._running
+        return not self.loading and self.shown is self._running
 
     @property
     def count(self) -> int:
         """Of the hits so far."""
-        return len(self._shown.matches) if self._shown else 0
+        return len(self.shown.matches) if self.shown else 0
 
     @property
     def selected(self) -> Hit | None:
@@ -122,7 +104,7 @@ class Finder:
             return f"searching {self._running.search.files_read / max(self.total, 1):.0%}"
         if self._running and self.query.words:
             return "searching"
-        return "allowing a typo" if self._shown and self.count and self._shown.search.allows_typos else ""
+        return "allowing a typo" if self.shown and self.count and self.shown.search.allows_typos else ""
 
     def empty_notice(self, how_to_widen: str) -> str:
         if _NOTHING in self.query.conditions:
@@ -138,7 +120,7 @@ class Finder:
         return self._recovering(lambda: self._page(start, stop))
 
     def _page(self, start: int, stop: int) -> list[Hit]:
-        if not (shown := self._shown):
+        if not (shown := self.shown):
             return []
         while wanted := [match for match in shown.matches[start:stop] if match not in shown.hits]:
             hits = shown.search.hits(wanted)
@@ -154,14 +136,13 @@ class Finder:
 
         def ask() -> list[Said]:
             return (
-                self._shown.search.around(self._shown.matches[self.index])
-                if self._shown and self.count
-                else []
+                self.shown.search.around(self.shown.matches[self.index]) if self.shown and self.count else []
             )
 
         return self._recovering(ask)
 
     def close(self) -> None:
+        self._rehearsal = None
         if self._running:
             self._running.steps = None  # which ends the workers of a search in tools
             self._running = None
@@ -199,7 +180,7 @@ class Finder:
         except (OSError, XcshError) as error:
             self.notice, self.query = describe(error), Query("")
             self.query.conditions.append(_NOTHING)
-        self._shown = None
+        self.shown = self._rehearsal = None
         if self.scope is not scope:
             self.reload()
         else:
@@ -215,7 +196,7 @@ class Finder:
 
     def drop(self, row: Row) -> None:
         """Take a deleted row out now, however slow the next search is."""
-        if shown := self._shown:
+        if shown := self.shown:
             shown.matches = [m for m in shown.matches if m not in shown.hits or shown.hits[m].row != row]
         self.move(0)
 
@@ -253,6 +234,13 @@ class Finder:
             self._recovering(self._search_step if self._running and may_search else self._load_step)
             deadline = deadline or time.monotonic() + seconds
 
+    def rehearse(self) -> bool:
+        """A step of an unseen search, which loads what the first key needs. False once it is over."""
+        if not (self._rehearsal and self._rehearsal.steps):
+            return False
+        self._recovering(self._rehearsal.step)
+        return True
+
     def _is_due_a_list(self, now: float) -> bool:
         return self._listed_at < now - _RELIST_SECONDS
 
@@ -263,6 +251,8 @@ class Finder:
         if self._load and next(self._load, False) is False:
             self._load = None
             self._list()
+            if self.query.is_empty:
+                self._rehearsal = self._results_of(Query(_UNLIKELY_WORD))
 
     def _list(self) -> None:
         self._listed_at = time.monotonic()
@@ -277,21 +267,25 @@ class Finder:
         return [Condition(f"path IN ({placeholders(wanted)})", wanted)] if wanted else []
 
     def _start_search(self) -> None:
-        selection = self.catalog.select(self.scope, self.query, *self._candidates())
-        self._running = _Results(Search(self.catalog, self.query, selection))
+        self._running = self._results_of(self.query)
+
+    def _results_of(self, query: Query) -> Results:
+        return Results(
+            Search(self.catalog, query, self.catalog.select(self.scope, query, *self._candidates()))
+        )
 
     def _search_step(self) -> None:
         if not (running := self._running):
             return
         running.step()
         # A reload's hits replace the old ones only when whole, so that rows do not blink.
-        if self._shown is not running and (running.steps is None or not self.count):
-            self._shown = running
+        if self.shown is not running and (running.steps is None or not self.count):
+            self.shown = running
             self.index = self._place_of_held(running)
         if running.steps is None:
             self._running = None
 
-    def _place_of_held(self, results: _Results) -> int:
+    def _place_of_held(self, results: Results) -> int:
         if not self._held:
             return 0
         held = results.search.selection.where(Condition("path = ?", (as_blob(self._held),)))
@@ -306,6 +300,6 @@ class Finder:
             except CacheError as error:
                 self.close()
                 self.catalog.recover(error)
-                self._shown = None
+                self.shown = None
                 self._recovering(self._list)
                 self.work(float("inf"))

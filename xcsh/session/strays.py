@@ -65,7 +65,7 @@ def gather(path: str) -> bool:
         return False
     namesakes = (f"{store}/{other}/{name}" for other in files.names_in(store) if other != project)
     joined = False
-    for stray in filter(is_stray, namesakes):
+    for stray in filter(is_stray, filter(os.path.lexists, namesakes)):
         with contextlib.suppress(OSError), locks.held(path):  # a read-only store still opens
             joined |= join(stray, path)
     return joined

@@ -13,7 +13,6 @@ from xcsh.keys import Keymap
 from xcsh.runtime.browsing import Action
 from xcsh.runtime.front_end import FrontEnd
 from xcsh.runtime.host import Place
-from xcsh.session.tree import Session
 from xcsh.sources.summary import Row
 from xcsh.ui import first_frame
 from xcsh.ui.tty import Frame, Tty
@@ -22,6 +21,7 @@ from xcsh.view.cells import Line
 
 if TYPE_CHECKING:
     from xcsh.runtime.row_actions import RowActions
+    from xcsh.session.tree import Session
     from xcsh.ui.chat import Chat
     from xcsh.ui.display import Display
     from xcsh.ui.picker import Picker

@@ -9,6 +9,7 @@ import urwid
 from xcsh import terminal
 from xcsh.catalog.hits import Hit
 from xcsh.keys import SEARCH_HELP, Keymap
+from xcsh.runtime.results import Results
 from xcsh.runtime.row_actions import RowActions
 from xcsh.sources.summary import Row
 from xcsh.text import one_line
@@ -50,6 +51,7 @@ class Picker(View):
         self._is_seen = False  # whether the hits for what has been typed were ever listed
         self._is_new = True
         self._listed_at = 0.0
+        self._rows_hold_for: Results | None = None
         self._preview: list[Line] = []
         self._preview_is_of: tuple[Hit | None, bars.PickerLayout] | None = None
 
@@ -63,8 +65,18 @@ class Picker(View):
             page = 0 if self._is_seen else self._rows.size[1] // self._rows_each + 1
             finder.work(_SLICE_SECONDS if self._is_seen else 3 * _SLICE_SECONDS, enough=page)
             if not (self._is_seen and finder.busy) or time.monotonic() > self._listed_at + _FRAME_SECONDS:
-                self._list()
-        return 0 if finder.busy else None
+                self._show_progress()
+            return 0
+        return 0 if finder.rehearse() else None
+
+    def _show_progress(self) -> None:
+        """While hits only come in below those in view, the rows stay and just the count changes."""
+        rows_hold = self._rows_hold_for and self._rows_hold_for is self._finder.shown
+        if rows_hold and self._is_seen and not self._finder.loading:
+            self._listed_at = time.monotonic()
+            self.changed()
+        else:
+            self._list()
 
     @property
     def _rows_each(self) -> int:
@@ -78,6 +90,8 @@ class Picker(View):
             start = anchor.at + 1 if anchor else 0
             if before:
                 start = (anchor.at if anchor else finder.count) - count
+            if start + count >= finder.count:  # the walker would take this for the end
+                self._rows_hold_for = None
             first = max(start, 0)
             return [_Listed(at, hit) for at, hit in enumerate(finder.page(first, start + count), first)]
 
@@ -86,6 +100,7 @@ class Picker(View):
             return Lines(lambda columns, focus: row(columns, selected=focus))
 
         offset, hit = self._rows.offset, finder.selected
+        self._rows_hold_for = finder.shown if hit else None
         self._walker: Any = urwid.RecordListWalker(
             [_Listed(finder.index, hit)] if hit else [],
             widget,
