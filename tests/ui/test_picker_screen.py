@@ -4,6 +4,7 @@ import os
 import re
 
 import pytest
+import urwid.testing
 
 from tests.sessions import Builder
 from tests.ui.window import Window
@@ -11,8 +12,10 @@ from xcsh.catalog.scopes import Project
 from xcsh.catalog.sessions import Catalog
 from xcsh.catalog.stores import Stores
 from xcsh.keys import Keymap
+from xcsh.runtime import results
 from xcsh.runtime.finder import Finder
 from xcsh.runtime.row_actions import RowActions
+from xcsh.ui import picker
 from xcsh.ui.picker import Picker
 
 TITLE = "Make the webhook retries back off politely"
@@ -59,3 +62,13 @@ def test_a_wide_list_of_all_projects_counts_messages_and_keeps_its_columns_apart
 
 def test_the_keys_come_in_groups_and_say_what_enter_does(window):
     window.press("f1").resize(80, 70).shows("Keys of the picker", "Searching", "The list", without=["send"])
+
+
+def test_hits_that_come_in_after_the_first_page_can_be_reached(window, monkeypatch):
+    monkeypatch.setattr(results, "_MATCHES_A_STEP", 1)
+    monkeypatch.setattr(picker, "_SLICE_SECONDS", 1e-9)
+    for key in "question":
+        urwid.testing.press(window.view, window.size, key)
+    while window.view.work() == 0:
+        urwid.testing.render_text(window.view, window.size, focus=True)
+    window.press(*["down"] * 39).shows("40 of 41", "▸ Older 0")
