@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Iterator
 from functools import cached_property
+from itertools import islice
 
 from xcsh.catalog import typos
 from xcsh.catalog.cache import messages_of
@@ -14,6 +15,7 @@ from xcsh.catalog.terms import Term
 from xcsh.sources.summary import Row, Said
 from xcsh.text import fold
 
+_LAST_FEW = 30
 _AROUND = 6  # messages on either side of a hit, for a preview
 
 
@@ -114,7 +116,7 @@ class Search:
         if match.message:
             return list(self._cache.newest_first([match.message]))
         for_each: dict[Term, tuple[int, Said]] = {}
-        for number, said in self._cache.newest_first(self._ranking.may_hold_a_term(match.session)):
+        for number, said in self._worth_a_look(match.session):
             folded = fold(said.text)
             held = [term for term in self._terms if term.find(folded)]
             if len(held) == len(self._terms):
@@ -123,6 +125,11 @@ class Search:
                 for_each.setdefault(term, (number, said))
         longest_first = sorted(for_each, key=lambda term: len(term.text), reverse=True)
         return list(dict.fromkeys(for_each[term] for term in longest_first))
+
+    def _worth_a_look(self, session: int) -> Iterator[tuple[int, Said]]:
+        """Newest first: the last few messages, which do for a common word, and then what the index leaves."""
+        yield from islice(self._cache.newest_first(messages_of(session)), _LAST_FEW)
+        yield from self._cache.newest_first(self._ranking.may_hold_a_term(session))
 
     def around(self, match: Match) -> list[Said]:
         """For a preview: the messages around the best one, or else the last of the session."""
