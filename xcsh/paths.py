@@ -80,7 +80,8 @@ def user_dir(kind: str, *parts: str) -> str:
 def may_exist(kind: str, name: str) -> bool:
     """False only if `user_dir` would name no file. Loading platformdirs adds half to a completion's time."""
     usual = {"config": ".config", "state": ".local/state"}[kind]
-    bases = (os.environ.get(f"XDG_{kind.upper()}_HOME", ""), home(usual), home("Library/Application Support"))
+    given = os.environ.get(f"XDG_{kind.upper()}_HOME", "")
+    bases = (given, given.strip(), home(usual), home("Library/Application Support"))
     return any(os.path.exists(f"{base}/{_NAMES[kind]}/{name}") for base in bases)
 
 

@@ -8,6 +8,7 @@ import urwid.testing
 
 from tests.sessions import Builder
 from tests.ui.window import Window
+from xcsh import paths
 from xcsh.catalog.scopes import Project
 from xcsh.catalog.sessions import Catalog
 from xcsh.catalog.stores import Stores
@@ -72,3 +73,24 @@ def test_hits_that_come_in_after_the_first_page_can_be_reached(window, monkeypat
     while window.view.work() == 0:
         urwid.testing.render_text(window.view, window.size, focus=True)
     window.press(*["down"] * 39).shows("40 of 41", "▸ Older 0")
+
+
+def test_a_part_of_a_word_that_another_xcsh_has_stored_meanwhile_is_found():
+    session = Builder(title="Growing").chat("how?", "so")
+    session.save()
+    finder = Finder(Catalog(Stores()), Project(os.getcwd()))
+    finder.begin()
+    window = Window(Picker(Keymap({}), RowActions(finder)))
+    session.chat("and newkubernetes?", "too").save()
+    Catalog(Stores()).refresh(Project(os.getcwd()))
+    window.press(*"newkuber").shows("1 of 1")
+    finder.close()
+
+
+def test_the_rows_are_listed_again_once_the_cache_has_been_filled_anew(window):
+    finder = window.view.actions.finder
+    Builder(title="Newer than all").chat("new", "one").save()
+    with open(paths.user_dir("cache", "sessions.db"), "r+b") as cache:
+        cache.write(bytes(100))
+    finder.preview()  # meets the damage, as any drawing may
+    window.resize(80, 24).shows(f"▸ {finder.selected.row.name}", "Newer than all")

@@ -31,6 +31,7 @@ class Index:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._word_lists: dict[int, WordList] = {}
+        self._version_listed = 0
 
     def matching(self, shard: int, expression: str) -> list[int]:
         """The numbers of the messages that match an FTS5 expression, ascending."""
@@ -52,6 +53,11 @@ class Index:
     def forget_word_lists(self) -> None:
         """Call this once the tables may have changed."""
         self._word_lists = {}
+
+    def notice_other_writers(self) -> None:
+        """Or a part of a word that another xcsh has stored meanwhile would be missed."""
+        if (version := self._database.value("PRAGMA data_version")) != self._version_listed:
+            self._word_lists, self._version_listed = {}, version
 
     def shard_with_room(self) -> int:
         sql = "SELECT number FROM shards WHERE number = (SELECT max(number) FROM shards) AND size < ?"

@@ -54,6 +54,7 @@ class Ranking:
         self._cache, self._selection, self._folders = cached, selection, folders
         self._terms = sorted(terms, key=lambda term: len(term.text), reverse=True)
         self._taken: set[int] = set()
+        cached.index.notice_other_writers()
         # Several tiers ask the same questions.
         self._matching = cache(cached.index.matching)
         self._named = cache(self._with_name)

@@ -22,17 +22,17 @@ class NoSessionThereError(XcshError):
         self.path, self.cause = path, cause
 
 
-def resolve(stores: Stores, project: Project, target: str, *, to_load: bool = False) -> list[Row]:
+def resolve(stores: Stores, project: Project, target: str, name_within: int = WHOLE_FILE) -> list[Row]:
     """Never empty. A path wins, then an exact id, then names and id prefixes, this project's first.
 
-    A file that is `to_load` is not searched for its name beforehand.
+    `name_within` is as for `Source.head`. A caller that will load the session has no need of its name.
     """
     if not target.strip():
         raise UsageError("The session id is empty; give a path, an id prefix or a name.")
     failure: Exception = not_found(target)
     if looks_like_a_path(target):
         try:
-            return [_ready(stores, stores.row_at(paths.absolute(target), 0 if to_load else WHOLE_FILE))]
+            return [_ready(stores, stores.row_at(paths.absolute(target), name_within))]
         except (FileNotFoundError, NotADirectoryError, NotASessionError) as error:
             failure = NoSessionThereError(paths.absolute(target), error)
         except OSError as error:  # a name such as `src/api` may be a folder too

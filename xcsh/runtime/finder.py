@@ -41,7 +41,7 @@ class Finder:
         self.notice = ""
         self.short_ids: dict[str, str] = {}  # of the hits that were asked for
         self._held = ""  # the path that the selection stays on
-        self.shown: Results | None = None  # only ever added to; other hits are other Results
+        self.shown: Results | None = None  # a new search, or a cache filled anew, replaces it
         self._running: Results | None = None  # takes the place of those shown once it can
         self._load: Generator[None, None, None] | None = None
         self._rehearsal: Results | None = None
@@ -238,7 +238,10 @@ class Finder:
         """A step of an unseen search, which loads what the first key needs. False once it is over."""
         if not (self._rehearsal and self._rehearsal.steps):
             return False
-        self._recovering(self._rehearsal.step)
+        try:
+            self._rehearsal.step()
+        except CacheError:  # left to a search that is seen, since mending it changes the rows
+            self._rehearsal = None
         return True
 
     def _is_due_a_list(self, now: float) -> bool:

@@ -48,7 +48,7 @@ class Picking:
         self._settings, self._purpose, self._live = settings, purpose, live
 
     def by_target(self, target: str) -> Choice:
-        return self.among(targets.resolve(self._stores, self._project, target, to_load=True), target)
+        return self.among(targets.resolve(self._stores, self._project, target, name_within=0), target)
 
     def among(self, rows: list[Row], target: str) -> Choice:
         """If the target could mean several, the picker opens on those."""

@@ -22,6 +22,7 @@ _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",",
 
 # How every agent writes a reply or a tool result: the two kinds of line that hold nearly all the bytes.
 # `.*` leaps to the end of the line and backs up from there, so what lies between is never looked at.
+# It backs up soonest to a rare letter, which is why `"isError"` is sought by its E.
 _BULKY = rb"""(?sx)
     \{"type":"message","id":"(?P<id>%(plain)b)","parentId":"(?P<parent>%(plain)b)","timestamp":"[^"]++",
     "message":\{"role":(?:

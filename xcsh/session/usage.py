@@ -4,7 +4,8 @@ import re
 
 from xcsh.fields import Record, integer, mapping
 
-PLAIN_COST = rb'"cost":\{[^}]*l":(?<="total":)(\d{1,9}+(?:\.\d++|)(?:e-\d++|))(?=[,}])'
+# Going back to a rare letter, and only then checking the whole key, is far quicker than seeking the key.
+PLAIN_COST = rb'"cost":\{(?>[^}]*l":(?<="total":)(?P<cost>\d{1,9}+(?:\.\d++|)(?:e-\d++|))(?=[,}]))'
 
 
 def tokens_of(usage: Record) -> int:
@@ -22,4 +23,4 @@ def plain_cost(line: bytes) -> float | None:
     """The cost in the raw line of a reply, without parsing it; None if it is not in the usual form."""
     at = line.rfind(b'"cost":{', -1500)  # the usage follows the content, where a call may have the same key
     found = re.compile(PLAIN_COST).match(line, at) if at >= 0 else None
-    return float(found[1]) if found else None
+    return float(found["cost"]) if found else None

@@ -51,7 +51,8 @@ class Picker(View):
         self._is_seen = False  # whether the hits for what has been typed were ever listed
         self._is_new = True
         self._listed_at = 0.0
-        self._rows_hold_for: Results | None = None
+        self._listed: Results | None = None  # what the rows were made from
+        self._has_met_the_end = False  # the rows have asked for more hits than there were by then
         self._preview: list[Line] = []
         self._preview_is_of: tuple[Hit | None, bars.PickerLayout] | None = None
 
@@ -61,22 +62,25 @@ class Picker(View):
         is_first, self._is_new = self._is_new, False
         if is_first and self._query.text:  # what was typed during start-up is drawn before it is sought
             return 0
-        if finder.busy or not self._is_seen:
+        if finder.busy or not self._is_current:
             page = 0 if self._is_seen else self._rows.size[1] // self._rows_each + 1
             finder.work(_SLICE_SECONDS if self._is_seen else 3 * _SLICE_SECONDS, enough=page)
-            if not (self._is_seen and finder.busy) or time.monotonic() > self._listed_at + _FRAME_SECONDS:
+            if not (self._is_current and finder.busy) or time.monotonic() > self._listed_at + _FRAME_SECONDS:
                 self._show_progress()
             return 0
         return 0 if finder.rehearse() else None
 
     def _show_progress(self) -> None:
         """While hits only come in below those in view, the rows stay and just the count changes."""
-        rows_hold = self._rows_hold_for and self._rows_hold_for is self._finder.shown
-        if rows_hold and self._is_seen and not self._finder.loading:
+        if self._is_current and not (self._has_met_the_end or self._finder.loading):
             self._listed_at = time.monotonic()
             self.changed()
         else:
             self._list()
+
+    @property
+    def _is_current(self) -> bool:
+        return self._is_seen and self._listed is self._finder.shown
 
     @property
     def _rows_each(self) -> int:
@@ -90,8 +94,7 @@ class Picker(View):
             start = anchor.at + 1 if anchor else 0
             if before:
                 start = (anchor.at if anchor else finder.count) - count
-            if start + count >= finder.count:  # the walker would take this for the end
-                self._rows_hold_for = None
+            self._has_met_the_end |= start + count >= finder.count
             first = max(start, 0)
             return [_Listed(at, hit) for at, hit in enumerate(finder.page(first, start + count), first)]
 
@@ -100,7 +103,7 @@ class Picker(View):
             return Lines(lambda columns, focus: row(columns, selected=focus))
 
         offset, hit = self._rows.offset, finder.selected
-        self._rows_hold_for = finder.shown if hit else None
+        self._listed, self._has_met_the_end = finder.shown, hit is None
         self._walker: Any = urwid.RecordListWalker(
             [_Listed(finder.index, hit)] if hit else [],
             widget,
@@ -159,6 +162,9 @@ class Picker(View):
 
     def _press_on_row(self, action: str) -> None:
         finder = self._finder
+        if self._is_seen and not self._is_current:  # the cache was filled anew under the rows that are drawn
+            self._list()
+            return
         is_ahead = not (self._is_seen and finder.catalog.is_surveyed)
         if action == "bottom" or is_ahead:  # a key typed ahead means the row that would be seen
             enough = 0 if action == "bottom" else finder.index + self._rows.size[1]  # 0 is all of them

@@ -9,6 +9,7 @@ from xcsh.session.tree import version_of
 from xcsh.sources import traces
 from xcsh.sources.tally import Tally
 
+# From the content to the stop reason. The first capital T of a usage is that of `totalTokens`.
 _REPLY = (
     rb"""
     (?P<content>(?>\[.*\])),"api":"[^"]*+","provider":"[^"]*+","model":"(?P<model>[\w./:@ -]*+)",
@@ -41,18 +42,19 @@ def skim(header: Record, lines: Iterator[bytes], unwanted: tuple[str, ...]) -> T
 
 def _add_unparsed(tally: Tally, shape: re.Match[bytes]) -> bool:
     """Add a reply or a result, unless it has to be parsed after all."""
-    raw_id, _, content, model, tokens, cost, call, tool, failed = shape.groups()
-    if (entry_id := raw_id.decode()) in tally.message_ids:
+    entry_id, tool = shape["id"].decode(), shape["tool"]
+    if entry_id in tally.message_ids:
         return False
-    if content:
+    if not tool:
+        content, model, tokens, cost = shape.group("content", "model", "tokens", "cost")
         if (blocks := records.parse_value(content)) is None:
             return False
         tally.add_reply(entry_id, blocks, model.decode(), int(tokens), float(cost))
         tally.is_priced = True
     elif tool in _EDITING_TOOLS:  # of any other result, nothing matters
-        if failed != b"false":
+        if shape["failed"] != b"false":
             return False
-        tally.deeds.add_result(call.decode(), {})
+        tally.deeds.add_result(shape["call"].decode(), {})
     tally.message_ids.add(entry_id)
     return True
 
