@@ -45,8 +45,8 @@ def read_bytes(path: str, limit: int = -1) -> bytes:
 
 
 def read_start(path: str, length: int) -> bytes:
-    """For a glance at each of many sessions. It is four times as quick as `read_bytes`."""
-    fd = os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOCTTY)
+    """For a glance at each of many sessions. It spares the buffer of `read_bytes`."""
+    fd = open_regular(path)
     try:
         return os.read(fd, length)
     finally:
