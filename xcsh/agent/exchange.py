@@ -6,7 +6,6 @@ import re
 import time
 from dataclasses import dataclass, field
 
-from xcsh.agent.history import without_surrogates
 from xcsh.agent.models import Model
 from xcsh.errors import XcshError
 from xcsh.fields import Record, integer, mapping, string
@@ -82,11 +81,11 @@ def stream_error(body: Record) -> ProviderError:
 
 
 def to_json(value: object) -> str:
-    return without_surrogates(_COMPACT_JSON.encode(value))
+    return to_json_bytes(value).decode()
 
 
 def to_json_bytes(value: object) -> bytes:
-    """The same in UTF-8, without two more passes over what may be a whole conversation."""
+    """Lone surrogates are left out, since UTF-8 cannot hold them."""
     return _COMPACT_JSON.encode(value).encode(errors="ignore")
 
 

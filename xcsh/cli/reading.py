@@ -49,7 +49,7 @@ def _show(session: Session, options: Options) -> None:
     from xcsh.view.reading import Reading
 
     if options.entry:
-        reading = Reading.of_branch(session, through=options.entry)
+        reading = Reading.of_whole(context, session.cwd)
     else:
         reading = Reading(context, context.entries, session.cwd)
     columns = printing.columns(1 << 30)

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable
 
-from xcsh.text import clean
-from xcsh.view import cells
+from xcsh.view import cells, markdown
 from xcsh.view.cells import Line
 
 GUTTER = 7
@@ -14,8 +13,7 @@ def gutter(columns: int) -> int:
 
 
 def text_lines(text: str, style: str, columns: int) -> list[Line]:
-    shown = clean(text).strip("\n").rstrip().expandtabs(4)
-    return wrapped(([(style, line)] for line in shown.split("\n")), columns)
+    return wrapped(([(style, line)] for line in markdown.shown(text).split("\n")), columns)
 
 
 def labelled(name: str, body: list[Line], columns: int, *, marked: bool = False) -> list[Line]:

@@ -43,9 +43,13 @@ class Reading:
     @classmethod
     def of_branch(cls, session: Session, through: str = "") -> "Reading":
         """The active branch, unless the entry `through` is on another."""
-        context = Context.through(session, through)
+        return cls.of_whole(Context.through(session, through), session.cwd)
+
+    @classmethod
+    def of_whole(cls, context: Context, folder: str) -> "Reading":
+        """All of a context's branch, with the places where it was cleared."""
         entries = [entry for entry in context.branch if is_shown(entry) or entry.kind == "reset_boundary"]
-        return cls(context, entries, session.cwd)
+        return cls(context, entries, folder)
 
     @property
     def leaf(self) -> str | None:
