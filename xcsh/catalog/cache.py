@@ -3,16 +3,15 @@
 import json
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from xcsh.catalog.database import Database, as_blob, as_text, checked, from_blob, number_list, placeholders
+from xcsh.catalog.database import Database, as_blob, as_text, checked, number_list, placeholders
 from xcsh.catalog.index import NO_SHARD, Draft, Index, Message
-from xcsh.sources.summary import Row, Said, Summary
+from xcsh.catalog.messages import Messages, decoded, encoded, messages_of
+from xcsh.sources.summary import Row, Summary
 from xcsh.text import as_name, first_line, fold
 
-# A message's number is its session's number, and below that its place in the session.
-_PLACE_BITS = 24
 _WORTH_A_SHARD = 1 << 20
 # Gives a session its number. Without a stamp it counts as unread, and without messages it is not listed.
 _RESERVE = "INSERT OR IGNORE INTO sessions (path) VALUES (?)"
@@ -26,16 +25,17 @@ class Reading(NamedTuple):
     given_name: str  # as xcsh keeps it, so that a change can be seen
     stored: list[bytes]
     texts: list[str]
+    size: int  # of the texts
     bases: str | None  # as JSON
     deeds: dict[str, str]  # the lines for each of their tables
 
     @classmethod
     def of(cls, summary: Summary, stamp: str, given_name: str) -> "Reading":
-        stored = [_encoded(said) for said in summary.said]
+        stored = [encoded(said) for said in summary.said]
         texts = [said.text for said in summary.said]
         bases = json.dumps(summary.bases) if summary.bases else None
         deeds = {"edits": _as_lines(summary.edited), "commands": _as_lines(summary.commands)}
-        return cls(summary.row, stamp, given_name, stored, texts, bases, deeds)
+        return cls(summary.row, stamp, given_name, stored, texts, sum(map(len, texts)), bases, deeds)
 
 
 def _as_lines(texts: Iterable[str]) -> str:
@@ -44,43 +44,22 @@ def _as_lines(texts: Iterable[str]) -> str:
     return fold(as_text(f"{lines}\n")).replace("\0", "\ufffd") if lines else ""
 
 
-def first_message_of(session: int) -> int:
-    return session << _PLACE_BITS
-
-
-def sessions_of(messages: list[int]) -> set[int]:
-    return {message >> _PLACE_BITS for message in messages}
-
-
-def messages_of(session: int) -> range:
-    return range(first_message_of(session), first_message_of(session + 1))
-
-
 class Cache:
     def __init__(self, database: Database) -> None:
         self.database = database
         self.index = Index(database)
+        self.messages = Messages(database)
 
     def rows(self, numbers: Iterable[int]) -> dict[int, Row]:
         """One that another process has removed meanwhile is left out."""
         stored = self.database.rows(f"SELECT * FROM rows WHERE number IN ({number_list(numbers)})")
-        decoded = json.loads(b"[%b]" % b",".join([checked(data, checksum) for _, data, checksum in stored]))
-        return {number: Row(*fields) for (number, _, _), fields in zip(stored, decoded, strict=True)}
-
-    def newest_first(self, numbers: range | list[int]) -> Iterator[tuple[int, Said]]:
-        """The messages among these numbers. Each is read only when it is wanted."""
-        if isinstance(numbers, range) or len(numbers) == 1:  # as a statement that SQLite has compiled before
-            among, values = "number BETWEEN ? AND ?", [numbers[0], numbers[-1]]
-        else:
-            among, values = f"number IN ({number_list(numbers)})", []
-        sql = f"SELECT * FROM messages WHERE {among} ORDER BY 1 DESC"
-        for number, data, checksum in self.database.each(sql, *values):
-            yield number, _decoded(data, checksum)
+        parsed = json.loads(b"[%b]" % b",".join([checked(data, checksum) for _, data, checksum in stored]))
+        return {number: Row(*fields) for (number, _, _), fields in zip(stored, parsed, strict=True)}
 
     def store(self, readings: list[Reading], gone: Iterable[bytes] = (), draft: Draft | None = None) -> None:
         """Add or replace sessions, and remove those at the paths in `gone`: all of it, or nothing."""
         with self.database.writing():
-            change = _Change(self.database, self.index, draft)
+            change = _Change(self, draft)
             for path in gone:
                 change.drop(path)
             for reading in readings:
@@ -92,6 +71,7 @@ class Cache:
     def store_beside_others(self, readings: list[Reading]) -> None:
         """As `store`, but much new text is indexed before the lock is taken, so workers overlap."""
         messages: list[Message] = []
+        size = 0
         with self.database.writing():
             for reading in readings:
                 path = as_blob(reading.row.path)
@@ -99,17 +79,18 @@ class Cache:
                 sql = "SELECT number FROM sessions WHERE path = ? AND NOT shard"
                 if number := self.database.value(sql, path):
                     messages += zip(messages_of(number), reading.texts, strict=False)
-        is_much = sum([len(text) for _, text in messages]) > _WORTH_A_SHARD
-        self.store(readings, draft=self.index.draft(messages) if is_much else None)
+                    size += reading.size
+        self.store(readings, draft=self.index.draft(messages, size) if size > _WORTH_A_SHARD else None)
         self.database.close()  # its FTS5 does not know what was copied in
 
 
 class _Change:
     """One transaction. Messages go in and out of the index together at its end, which is far quicker."""
 
-    def __init__(self, database: Database, index: Index, draft: Draft | None) -> None:
-        self._database, self._index, self._draft = database, index, draft
-        self._open_shard = index.new_shard() if draft else NO_SHARD
+    def __init__(self, cache: Cache, draft: Draft | None) -> None:
+        self._database, self._index, self._messages = cache.database, cache.index, cache.messages
+        self._draft = draft
+        self._open_shard = self._index.new_shard() if draft else NO_SHARD
         self._added: defaultdict[int, list[Message]] = defaultdict(list)
         self._withdrawn: defaultdict[int, list[Message]] = defaultdict(list)
         self.has_removed_text = False
@@ -139,14 +120,9 @@ class _Change:
             if was_read and self._loses_a_deed(table, number, lines):
                 self.has_removed_text = True
             database.run(f"REPLACE INTO {table} VALUES (?, ?)", number, lines)
-        new = messages_of(number)[kept : len(reading.stored)]
-        stored = reading.stored[kept:]
-        checksums = map(zlib.crc32, stored)
-        database.run_for_each(
-            "INSERT INTO messages VALUES (?, ?, ?)", zip(new, stored, checksums, strict=True)
-        )
-        if new:
-            self._added[shard] += zip(new, reading.texts[kept:], strict=True)
+        self._messages.add(number, reading.stored, kept)
+        if new := reading.texts[kept:]:
+            self._added[shard] += zip(messages_of(number)[kept:], new, strict=False)
 
     def _loses_its_name(self, number: int, now: Row) -> bool:
         for data, checksum in self._database.rows("SELECT json, checksum FROM rows WHERE number = ?", number):
@@ -160,15 +136,12 @@ class _Change:
 
     def _keep_what_still_holds(self, number: int, shard: int, now: list[bytes]) -> int:
         """Withdraw the session's messages from the first that has changed. Returns how many are left."""
-        span = messages_of(number)
-        sql = "SELECT * FROM messages WHERE number >= ? AND number < ? ORDER BY number"
-        before = self._database.rows(sql, span.start, span.stop)
-        kept = 0
-        while kept < min(len(before), len(now)) and before[kept][1] == now[kept]:
+        before, kept = self._messages.all_of(number), 0
+        while kept < min(len(before), len(now)) and before[kept] == now[kept]:
             kept += 1
-        for message, data, checksum in before[kept:]:
-            self._withdrawn[shard].append((message, _decoded(data, checksum).text))
-        self._database.run("DELETE FROM messages WHERE number >= ? AND number < ?", span[kept], span.stop)
+        for message, data in zip(messages_of(number)[kept:], before[kept:], strict=False):
+            self._withdrawn[shard].append((message, decoded(data).text))
+        self._messages.remove(number, kept)
         return kept
 
     def update_index(self) -> None:
@@ -205,13 +178,3 @@ def _columns(reading: Reading) -> dict[str, object]:
         "file_name": file_name,
         "place": f"{fold(as_text(row.id))}\n{file_name.replace('.jsonl', '')}".replace("\0", ""),
     }
-
-
-def _encoded(said: Said) -> bytes:
-    # UTF-8 never holds the byte between them.
-    return b"%b\xff%b\xff%b" % (as_blob(said.entry), said.role.encode(), said.text.encode(errors="replace"))
-
-
-def _decoded(data: bytes, checksum: int) -> Said:
-    entry, role, text = checked(data, checksum).split(b"\xff")
-    return Said(from_blob(entry), role.decode(), text.decode())

@@ -17,7 +17,8 @@ from heapq import heappop, heappush
 from typing import NamedTuple
 
 from xcsh.catalog import typos
-from xcsh.catalog.cache import Cache, messages_of, sessions_of
+from xcsh.catalog.cache import Cache
+from xcsh.catalog.messages import messages_of, sessions_of
 from xcsh.catalog.query import Condition
 from xcsh.catalog.selection import Selection, in_folders
 from xcsh.catalog.terms import NOWHERE, NearTerm, Term
@@ -51,7 +52,7 @@ class _Candidates(NamedTuple):
 
 class Ranking:
     def __init__(self, cached: Cache, selection: Selection, folders: list[bytes], terms: list[Term]) -> None:
-        self._cache, self._selection, self._folders = cached, selection, folders
+        self._messages, self._selection, self._folders = cached.messages, selection, folders
         self._terms = sorted(terms, key=lambda term: len(term.text), reverse=True)
         self._taken: set[int] = set()
         cached.index.notice_other_writers()
@@ -112,7 +113,7 @@ class Ranking:
         looseness: dict[Match, int] = {}
         for match, gap in closest_first:
             if match:
-                length = sum(len(said.text) for _, said in self._cache.newest_first([match.message]))
+                length = sum(len(said.text) for _, said in self._messages.newest_first([match.message]))
                 looseness[match] = (gap + SAME_SENTENCE) * length
             if len(looseness) == WEIGHED:
                 break
@@ -191,7 +192,8 @@ class Ranking:
         if candidates.are_sure or not numbers:
             return numbers[-1] if numbers else 0
         return next(
-            (number for number, said in self._cache.newest_first(numbers) if passes(fold(said.text))), 0
+            (number for number, said in self._messages.newest_first(numbers) if passes(fold(said.text))),
+            0,
         )
 
     def _in_one_message(

@@ -93,7 +93,7 @@ class Refresh:
         size = 0
         for session in batch:
             readings.append(self._reading(session))
-            size += sum(map(len, readings[-1].stored))
+            size += readings[-1].size
             if size > SHARD_SIZE or session is batch[-1]:
                 store(readings)
                 readings, size = [], 0

@@ -5,8 +5,8 @@ from functools import cached_property
 from itertools import islice
 
 from xcsh.catalog import typos
-from xcsh.catalog.cache import messages_of
 from xcsh.catalog.hits import Hit
+from xcsh.catalog.messages import messages_of
 from xcsh.catalog.query import Query
 from xcsh.catalog.ranking import Match, Ranking
 from xcsh.catalog.selection import Selection
@@ -23,7 +23,7 @@ class Search:
     """Finds matches, which are only numbers. Those that are to be shown are then made into hits."""
 
     def __init__(self, catalog: Catalog, query: Query, selection: Selection) -> None:
-        self._catalog, self._cache = catalog, catalog.cache
+        self._catalog, self._cache, self._messages = catalog, catalog.cache, catalog.cache.messages
         self.query, self.selection = query, selection
         self._terms = [Term(word) for word in query.words]
         self._in_tools: dict[int, Hit] = {}
@@ -114,7 +114,7 @@ class Search:
     def _best_messages(self, match: Match) -> list[tuple[int, Said]]:
         """For a match that has none: the newest that holds every term, else the newest for each term."""
         if match.message:
-            return list(self._cache.newest_first([match.message]))
+            return list(self._messages.newest_first([match.message]))
         for_each: dict[Term, tuple[int, Said]] = {}
         for number, said in self._worth_a_look(match.session):
             folded = fold(said.text)
@@ -128,8 +128,8 @@ class Search:
 
     def _worth_a_look(self, session: int) -> Iterator[tuple[int, Said]]:
         """Newest first: the last few messages, which do for a common word, and then what the index leaves."""
-        yield from islice(self._cache.newest_first(messages_of(session)), _LAST_FEW)
-        yield from self._cache.newest_first(self._ranking.may_hold_a_term(session))
+        yield from islice(self._messages.newest_first(messages_of(session)), _LAST_FEW)
+        yield from self._messages.newest_first(self._ranking.may_hold_a_term(session))
 
     def around(self, match: Match) -> list[Said]:
         """For a preview: the messages around the best one, or else the last of the session."""
@@ -137,6 +137,6 @@ class Search:
             return list(hit.said)
         span = messages_of(match.session)
         best = self._best_messages(match) if self._terms else []
-        middle = next((number for number, _ in best or self._cache.newest_first(span)), span.start)
+        middle = next((number for number, _ in best or self._messages.newest_first(span)), span.start)
         near = range(max(span.start, middle - _AROUND), middle + _AROUND + 1)
-        return [said for _, said in self._cache.newest_first(near)][::-1]
+        return [said for _, said in self._messages.newest_first(near)][::-1]

@@ -12,7 +12,7 @@ def typed(record: Record) -> str:
     """The user's own words in an entry, or "" if it is no prompt."""
     message = mapping(record.get("message")) if record.get("type") == "message" else record
     if message.get("role") == "user":
-        return _without_expansions(text_of(message))
+        return without_expansions(text_of(message))
     if message.get("customType") == "skill-prompt" and message.get("attribution") == "user":
         details = mapping(message.get("details"))
         return _skill_command(string(details.get("name")), string(details.get("args")))
@@ -25,8 +25,10 @@ def names_a_session(prompt: str) -> bool:
     return bool(prompt) and not prompt.isspace() and not is_bare_command
 
 
-def _without_expansions(text: str) -> str:
+def without_expansions(text: str) -> str:
     """pi puts a skill's whole text, and each file that was given as `@FILE`, before the user's words."""
+    if not text.startswith("<"):
+        return "" if text.isspace() else text
     if text.startswith('<skill name="') and _SKILL_END in text:
         name = text.split('"', 2)[1]
         return _skill_command(name, text.partition(_SKILL_END)[2].strip())

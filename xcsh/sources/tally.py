@@ -55,7 +55,7 @@ class Tally:
             chosen = string(entry.get("modelId")) or string(entry.get("model")).partition("/")[2]
             self._model = chosen or self._model
         elif kind == "custom_message":
-            self._add_words(entry["id"], "user", prompts.typed(entry))
+            self.add_words(entry["id"], "user", prompts.typed(entry))
         elif kind == "session_info":
             self._name = string(entry.get("name")).strip()
         elif kind == "compaction":
@@ -69,21 +69,24 @@ class Tally:
                 cost = usage.cost_of(used)
                 # A reply that was put into pi's form has a cost of 0 where its agent gave none.
                 self.is_priced |= message.get("api") != self._header.get("agent", "")
-            model = string(message.get("model"))
-            self.add_reply(entry["id"], message.get("content"), model, usage.tokens_of(used), cost)
+            self.add_usage(string(message.get("model")), usage.tokens_of(used), cost)
+            self.add_content(entry["id"], message.get("content"))
         elif role == "toolResult":
             self.deeds.add_result(string(message.get("toolCallId")), message)
         else:
-            self._add_words(entry["id"], "user", prompts.typed(entry))
+            self.add_words(entry["id"], "user", prompts.typed(entry))
             if role == "bashExecution":
                 self.deeds.add_command(message.get("command"))
 
-    def add_reply(self, entry_id: str, content: object, model: str, tokens: int, cost: float) -> None:
+    def add_usage(self, model: str, tokens: int, cost: float) -> None:
         self._model = model or self._model
         self._tokens += tokens
         self._cost += cost
+
+    def add_content(self, entry_id: str, content: object) -> None:
+        """That of a reply."""
         if not isinstance(content, list):
-            self._add_words(entry_id, "assistant", string(content))
+            self.add_words(entry_id, "assistant", string(content))
             return
         texts = []
         for block in content:  # once, for both its words and its calls
@@ -93,9 +96,9 @@ class Tally:
             elif kind == "text":
                 texts.append(string(block.get("text")))
         if texts:
-            self._add_words(entry_id, "assistant", "\n".join(texts))
+            self.add_words(entry_id, "assistant", "\n".join(texts))
 
-    def _add_words(self, entry_id: str, role: str, text: str) -> None:
+    def add_words(self, entry_id: str, role: str, text: str) -> None:
         if text and not text.isspace():
             self._said.append(Said(entry_id, role, text))
 

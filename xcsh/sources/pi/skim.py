@@ -4,20 +4,24 @@ import re
 from collections.abc import Iterator
 
 from xcsh.fields import Record
-from xcsh.session import edited_files, load, records, usage
+from xcsh.session import edited_files, load, prompts, records, usage
 from xcsh.session.tree import version_of
 from xcsh.sources import traces
 from xcsh.sources.tally import Tally
 
+# Thinking and a call of `read` tell a tally nothing. In a string a quote is escaped, so `{"` ends a block's.
+_IDLE_BLOCK = rb"""
+    \{"type":"(?:
+        thinking",[^{]*+(?<=\},)(?=\{"type":")
+      | toolCall","id":"[^"]*+","name":"read","arguments":\{[^{}]*+\}\}(?:,(?=\{"type":")|(?=\]))
+    )"""
 # From the content to the stop reason. The first capital T of a usage is that of `totalTokens`.
-_REPLY = (
-    rb"""
-    (?P<content>(?>\[.*\])),"api":"[^"]*+","provider":"[^"]*+","model":"(?P<model>[\w./:@ -]*+)",
+_REPLY = rb"""
+    \[(?:%b)*+(?P<blocks>(?>.*\])),"api":"[^"]*+","provider":"[^"]*+","model":"(?P<model>[\w./:@ -]*+)",
     "usage":\{[^T]*+(?<="total)Tokens":(?P<tokens>[1-9]\d{0,12}+),%b[^}]*+\}\},
-"""
-    % usage.PLAIN_COST
-)
-_peek = records.peeker(_REPLY)
+""" % (_IDLE_BLOCK, usage.PLAIN_COST)
+_PROMPT = rb"""| "user","content":\[\{"type":"text","text":(?P<prompt>".*")\}\],"timestamp":\d++\}\}\n"""
+_peek = records.peeker(_REPLY, _PROMPT)
 _UNPARSED: Record = {}
 _EDITING_TOOLS = {tool.encode() for tool in edited_files.TOOLS}
 
@@ -41,20 +45,25 @@ def skim(header: Record, lines: Iterator[bytes], unwanted: tuple[str, ...]) -> T
 
 
 def _add_unparsed(tally: Tally, shape: re.Match[bytes]) -> bool:
-    """Add a reply or a result, unless it has to be parsed after all."""
-    entry_id, tool = shape["id"].decode(), shape["tool"]
-    if entry_id in tally.message_ids:
+    """Add a message by its shape, unless it has to be parsed after all."""
+    raw_id, _, blocks, model, tokens, cost, call, tool, failed, prompt = shape.groups()
+    if (entry_id := raw_id.decode()) in tally.message_ids:
         return False
-    if not tool:
-        content, model, tokens, cost = shape.group("content", "model", "tokens", "cost")
-        if (blocks := records.parse_value(content)) is None:
-            return False
-        tally.add_reply(entry_id, blocks, model.decode(), int(tokens), float(cost))
+    if blocks:
+        if blocks != b"]":
+            if (content := records.parse_value(b"[" + blocks)) is None:
+                return False
+            tally.add_content(entry_id, content)
+        tally.add_usage(model.decode(), int(tokens), float(cost))
         tally.is_priced = True
-    elif tool in _EDITING_TOOLS:  # of any other result, nothing matters
-        if shape["failed"] != b"false":
+    elif prompt:
+        if not isinstance(text := records.parse_value(prompt), str):
             return False
-        tally.deeds.add_result(shape["call"].decode(), {})
+        tally.add_words(entry_id, "user", prompts.without_expansions(text))
+    elif tool in _EDITING_TOOLS:  # of any other result, nothing matters
+        if failed != b"false":
+            return False
+        tally.deeds.add_result(call.decode(), {})
     tally.message_ids.add(entry_id)
     return True
 
