@@ -6,15 +6,13 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from xcsh.catalog.database import Database, as_blob, as_text, checked, number_list, placeholders
+from xcsh.catalog.database import Database, as_blob, as_text, checked, from_blob, number_list, placeholders
 from xcsh.catalog.index import NO_SHARD, Draft, Index, Message
 from xcsh.catalog.messages import Messages, decoded, encoded, messages_of
 from xcsh.sources.summary import Row, Summary
 from xcsh.text import as_name, first_line, fold
 
 _WORTH_A_SHARD = 1 << 20
-# Gives a session its number. Without a stamp it counts as unread, and without messages it is not listed.
-_RESERVE = "INSERT OR IGNORE INTO sessions (path) VALUES (?)"
 
 
 class Reading(NamedTuple):
@@ -56,10 +54,35 @@ class Cache:
         parsed = json.loads(b"[%b]" % b",".join([checked(data, checksum) for _, data, checksum in stored]))
         return {number: Row(*fields) for (number, _, _), fields in zip(stored, parsed, strict=True)}
 
-    def store(self, readings: list[Reading], gone: Iterable[bytes] = (), draft: Draft | None = None) -> None:
+    def store(self, readings: list[Reading], gone: Iterable[bytes] = ()) -> None:
         """Add or replace sessions, and remove those at the paths in `gone`: all of it, or nothing."""
+        self._apply(_Change(self, None, {}), readings, gone)
+
+    def reserve(self, paths: list[str]) -> dict[str, int]:
+        """The number that each of these sessions will have, but for those whose text is stored already."""
         with self.database.writing():
-            change = _Change(self, draft)
+            known = self.database.rows("SELECT path, number, shard FROM sessions")
+            # SQLite never gives out a number below the highest that the table has had.
+            first = self.database.run("INSERT INTO sessions DEFAULT VALUES")
+            self.database.run("INSERT INTO sessions (number) VALUES (?)", first + len(paths))
+            self.database.run("DELETE FROM sessions WHERE number >= ?", first)
+        numbers = {path: number for number, path in enumerate(paths, first)}
+        numbers |= {from_blob(path): 0 if shard else number for path, number, shard in known}
+        return {path: numbers[path] for path in paths if numbers[path]}
+
+    def store_beside_others(self, readings: list[Reading], reserved: dict[str, int]) -> None:
+        """As `store`, but much new text is indexed before the lock is taken, so workers overlap."""
+        new = [reading for reading in readings if reading.row.path in reserved]
+        messages: list[Message] = []
+        for reading in new:
+            messages += zip(messages_of(reserved[reading.row.path]), reading.texts, strict=False)
+        size = sum(reading.size for reading in new)
+        draft = self.index.draft(messages, size) if size > _WORTH_A_SHARD else None
+        self._apply(_Change(self, draft, reserved), readings, ())
+        self.database.close()  # its FTS5 does not know what was copied in
+
+    def _apply(self, change: "_Change", readings: list[Reading], gone: Iterable[bytes]) -> None:
+        with self.database.writing():
             for path in gone:
                 change.drop(path)
             for reading in readings:
@@ -68,29 +91,14 @@ class Cache:
         if change.has_removed_text:
             self.database.wipe_slack()
 
-    def store_beside_others(self, readings: list[Reading]) -> None:
-        """As `store`, but much new text is indexed before the lock is taken, so workers overlap."""
-        messages: list[Message] = []
-        size = 0
-        with self.database.writing():
-            for reading in readings:
-                path = as_blob(reading.row.path)
-                self.database.run(_RESERVE, path)
-                sql = "SELECT number FROM sessions WHERE path = ? AND NOT shard"
-                if number := self.database.value(sql, path):
-                    messages += zip(messages_of(number), reading.texts, strict=False)
-                    size += reading.size
-        self.store(readings, draft=self.index.draft(messages, size) if size > _WORTH_A_SHARD else None)
-        self.database.close()  # its FTS5 does not know what was copied in
-
 
 class _Change:
     """One transaction. Messages go in and out of the index together at its end, which is far quicker."""
 
-    def __init__(self, cache: Cache, draft: Draft | None) -> None:
+    def __init__(self, cache: Cache, draft: Draft | None, reserved: dict[str, int]) -> None:
         self._database, self._index, self._messages = cache.database, cache.index, cache.messages
-        self._draft = draft
-        self._open_shard = self._index.new_shard() if draft else NO_SHARD
+        self._draft, self._reserved = draft, reserved
+        self._open_shard = NO_SHARD
         self._added: defaultdict[int, list[Message]] = defaultdict(list)
         self._withdrawn: defaultdict[int, list[Message]] = defaultdict(list)
         self.has_removed_text = False
@@ -105,14 +113,15 @@ class _Change:
     def put(self, reading: Reading) -> None:
         row, database = reading.row, self._database
         known = database.rows("SELECT number, shard, stamp FROM sessions WHERE path = ?", as_blob(row.path))
-        number, shard, was_read = known[0] if known else (0, NO_SHARD, "")
+        number, shard, was_read = known[0] if known else (self._reserved.get(row.path, 0), NO_SHARD, "")
         if was_read and self._loses_its_name(number, row):
             self.has_removed_text = True
         kept = self._keep_what_still_holds(number, shard, reading.stored) if shard else 0
         if reading.stored and not shard:
-            shard = self._open_shard = self._open_shard or self._index.shard_with_room()
+            shard = self._shard_for_new_text()
         columns = {"number": number or None, "shard": shard, **_columns(reading)}
-        sql = f"REPLACE INTO sessions ({','.join(columns)}) VALUES ({placeholders(columns)})"
+        verb = "REPLACE" if known else "INSERT"  # in a cache made anew, a reserved number may be another's
+        sql = f"{verb} INTO sessions ({','.join(columns)}) VALUES ({placeholders(columns)})"
         number = database.run(sql, *columns.values())
         data = json.dumps(row, separators=(",", ":")).encode()
         database.run("REPLACE INTO rows VALUES (?, ?, ?)", number, data, zlib.crc32(data))
@@ -123,6 +132,11 @@ class _Change:
         self._messages.add(number, reading.stored, kept)
         if new := reading.texts[kept:]:
             self._added[shard] += zip(messages_of(number)[kept:], new, strict=False)
+
+    def _shard_for_new_text(self) -> int:
+        if not self._open_shard:
+            self._open_shard = self._index.new_shard() if self._draft else self._index.shard_with_room()
+        return self._open_shard
 
     def _loses_its_name(self, number: int, now: Row) -> bool:
         for data, checksum in self._database.rows("SELECT json, checksum FROM rows WHERE number = ?", number):

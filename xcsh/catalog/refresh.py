@@ -1,6 +1,7 @@
 """Bringing the cache up to date with the files, in steps short enough to keep a screen alive."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
 
 from xcsh.catalog import names
@@ -76,8 +77,10 @@ class Refresh:
         if not self._database.is_shared:
             return
 
+        reserved = self._cache.reserve([session.path for batch in batches for session in batch])
+
         def work(batch: list[Found]) -> None:
-            for _ in self._read(batch, self._cache.store_beside_others):
+            for _ in self._read(batch, partial(self._cache.store_beside_others, reserved=reserved)):
                 pass
 
         self._database.close()
@@ -138,7 +141,7 @@ def _batches(sessions: list[Found]) -> list[list[Found]]:
         return [sessions] if sessions else []
     from xcsh.catalog import workers
 
-    for_each_worker = min(sum(costs) // (2 * workers.count()), _LARGEST_BATCH)
+    for_each_worker = min(2 * sum(costs) // (3 * workers.count()), _LARGEST_BATCH)
     size = max(_SMALLEST_BATCH, for_each_worker, sum(costs) // (workers.MOST_JOBS - workers.count()))
     batches: list[list[Found]] = []
     room = 0
