@@ -7,7 +7,7 @@ Each line is a word, and for zsh and fish a tab and a description.
 from typing import NamedTuple
 
 from xcsh import config, paths
-from xcsh.cli import bash_line, grammar
+from xcsh.cli import grammar
 from xcsh.errors import XcshError
 from xcsh.runtime.options import Options
 from xcsh.text import one_line
@@ -35,6 +35,8 @@ def complete(shell: str, words: list[str]) -> list[str]:
 
 def _for_readline(text: str, replaced: str, mode: str) -> list[str]:
     """In the mode `insert` each reply may go into the line. In `list`, several are only shown."""
+    from xcsh.cli import bash_line  # the other shells are spared it
+
     line = bash_line.read(text)
     offers = ":files" if line.is_redirecting else _offers_for(line.words[1:] or [""])
     if isinstance(offers, str):
@@ -84,7 +86,7 @@ def _offers(before: list[str], current: str) -> list[Offer] | str:
         return _sessions(options.session_dir, current)
     if wanted in ("TARGET", "FILE", "DIR", "OLD", "NEW"):
         return ":files" if wanted in ("TARGET", "FILE") else ":dirs"
-    offers = [Offer(word) for word in grammar.CHOICES.get(wanted, ())]
+    offers = [Offer(word) for word in grammar.choices_for(wanted)]
     if wanted == "PROVIDER/ID":
         from xcsh.agent.models import Registry
 

@@ -8,8 +8,6 @@ from typing import NamedTuple
 from xcsh.config import LEVELS
 from xcsh.errors import UsageError
 from xcsh.runtime.options import Options
-from xcsh.sources import writers
-from xcsh.sources.hooks import HOOKS
 
 
 class Flag(NamedTuple):
@@ -43,7 +41,7 @@ FLAGS = {
     "--json": Flag((), "json", "", "print JSON"),
     "--tsv": Flag((), "tsv", "", "print tab-separated values, the id first"),
     "--format": Flag((), "format", "FORMAT", "md, html or jsonl"),
-    "--to": Flag((), "to", "AGENT", ", ".join(writers.AGENTS)),
+    "--to": Flag((), "to", "AGENT", "the agent to convert for"),
     "--in": Flag((), "in_agent", "AGENT", "carry on a copy in this agent"),
     "--output": Flag(("-o",), "output", "FILE", "write to this new file"),
     "--entry": Flag((), "entry", "ID", "print the whole branch that holds this entry, and mark it"),
@@ -91,13 +89,20 @@ COMMANDS = {
     "completions": Command(("SHELL",), (), "print the completion script for bash, zsh or fish"),
     "man": Command((), (), "show the manual"),
 }
-CHOICES = {
-    "LEVEL": LEVELS,
-    "FORMAT": ("md", "html", "jsonl"),
-    "SHELL": ("bash", "zsh", "fish"),
-    "PROGRAM": (*HOOKS, "emacs"),
-    "AGENT": writers.AGENTS,
-}
+_CHOICES = {"LEVEL": LEVELS, "FORMAT": ("md", "html", "jsonl"), "SHELL": ("bash", "zsh", "fish")}
+
+
+def choices_for(name: str) -> tuple[str, ...]:
+    """The words that an argument can be; none if it can be any. Few commands need the sources' tables."""
+    if name == "AGENT":
+        from xcsh.sources import writers
+
+        return writers.AGENTS
+    if name == "PROGRAM":
+        from xcsh.sources.hooks import HOOKS
+
+        return (*HOOKS, "emacs")
+    return _CHOICES.get(name, ())
 
 
 def flags_of(command: str) -> tuple[str, ...]:
@@ -184,8 +189,8 @@ def _join_name(options: Options) -> None:
 
 
 def _check(name: str, value: str) -> None:
-    if name in CHOICES and value not in CHOICES[name]:
-        raise UsageError(f'"{value}" is not {_with_article(name.lower())}; use {", ".join(CHOICES[name])}.')
+    if (choices := choices_for(name)) and value not in choices:
+        raise UsageError(f'"{value}" is not {_with_article(name.lower())}; use {", ".join(choices)}.')
     if name == "N" and not (value.isdecimal() and len(value) < 18):
         raise UsageError(f'--limit needs a whole number, not "{value}".')
     if name in ("DIR", "FILE", "OLD", "NEW") and not value:
@@ -218,5 +223,7 @@ def help_text(command: str) -> str:
     lines += ["", "Options:"]
     for flag in flags_of(command):
         others, _, takes, does = FLAGS[flag]
+        if flag == "--to":
+            does = ", ".join(choices_for(takes))
         lines.append(f"  {', '.join(sorted([*others, flag], key=len)) + ' ' + takes:34}{does}")
     return "\n".join([*lines, "", "TARGET is a path, an id prefix or a whole name. xcsh man has the rest."])

@@ -10,7 +10,7 @@ import os
 import shlex
 from typing import TYPE_CHECKING
 
-from xcsh import config, terminal
+from xcsh import config, signals, terminal
 from xcsh.catalog import installed
 from xcsh.catalog.recent import newest, welcome
 from xcsh.cli import printing
@@ -106,7 +106,7 @@ def run_session(options: Options) -> int:
         error.status = 0 if options.resume else error.status  # looking and leaving is no failure
         raise
     finally:
-        terminal.ignore_hang_up()
+        signals.ignore_hang_up()
         hint = _resume_hint(runtime) if runtime.started and not prompt and not runtime.handoff else ""
         for notice in [*runtime.close(), hint]:
             with contextlib.suppress(BrokenPipeError):  # which would turn any status into 0

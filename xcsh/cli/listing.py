@@ -18,7 +18,6 @@ from xcsh.runtime.options import Options
 from xcsh.session import records
 from xcsh.sources.registry import AGENTS
 from xcsh.text import count
-from xcsh.view.cells import Line
 
 _SNIPPET = 160
 _PROBLEMS_SHOWN = 3
@@ -100,12 +99,13 @@ def _hits(catalog: Catalog, scope: Scope, query: Query, limit: int | None) -> It
 
 
 def _print_rows(hits: list[Hit], catalog: Catalog, scope: Scope, options: Options) -> None:
-    from xcsh.view import listing  # JSON is spared it
+    from xcsh.cli import styled  # JSON is spared these
+    from xcsh.view import cells, listing
 
     short_ids = catalog.recovering(lambda: catalog.short_ids([hit.row for hit in hits]))
-    columns, project = printing.columns(132), printing.here()
+    columns, project = styled.columns(132), printing.here()
 
-    def lines() -> Iterable[Line]:
+    def lines() -> Iterable[cells.Line]:
         for hit in hits:
             row = hit.row
             marks = ["pinned"] if row.id in catalog.pinned else []
@@ -121,7 +121,7 @@ def _print_rows(hits: list[Hit], catalog: Catalog, scope: Scope, options: Option
             if hit.words:
                 yield [("", "    "), *listing.snippet_line(hit, columns - 4)]
 
-    printing.show(lines(), options)
+    styled.show(lines(), options)
 
 
 def _print_tsv(hits: list[Hit], options: Options) -> None:

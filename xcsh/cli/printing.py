@@ -2,16 +2,14 @@
 
 import os
 import sys
-from collections.abc import Iterable
 
-from xcsh import config, paths, terminal
+from xcsh import config, paths
 from xcsh.catalog.scopes import EVERYWHERE, Project, Scope
 from xcsh.catalog.stores import Stores
 from xcsh.errors import XcshError
 from xcsh.runtime.options import Options
 from xcsh.sources.registry import AGENTS
 from xcsh.text import one_line
-from xcsh.view.cells import Line, render
 
 
 def here() -> Project:
@@ -36,18 +34,6 @@ def stores(options: Options) -> Stores:
 def warn(text: str) -> None:
     if text:
         print(one_line(text), file=sys.stderr, flush=True)
-
-
-def columns(otherwise: int) -> int:
-    return terminal.size(1)[0] - 1 if os.isatty(1) else otherwise
-
-
-def show(lines: Iterable[Line], options: Options) -> None:
-    on_terminal = os.isatty(1)
-    styled = on_terminal and not options.plain and not terminal.is_dumb() and terminal.has_colour()
-    for line in lines:
-        text = render(line, styled=styled) + "\n"
-        sys.stdout.write(terminal.steady(text) if on_terminal else text)
 
 
 def print_path(path: str) -> None:

@@ -45,6 +45,7 @@ def _show(session: Session, options: Options) -> None:
     if options.json:
         sys.stdout.buffer.writelines(_streamed({**facts, "todos": context.todos}, context.messages()))
         return
+    from xcsh.cli import styled
     from xcsh.view import parts
     from xcsh.view.reading import Reading
 
@@ -52,13 +53,13 @@ def _show(session: Session, options: Options) -> None:
         reading = Reading.of_whole(context, session.cwd)
     else:
         reading = Reading(context, context.entries, session.cwd)
-    columns = printing.columns(1 << 30)
-    printing.show(
+    columns = styled.columns(1 << 30)
+    styled.show(
         [[("note", f"{key}: "), ("", one_line(value))] for key, value in facts.items() if value], options
     )
-    printing.show(reading.lines(columns, marked=options.entry), options)
+    styled.show(reading.lines(columns, marked=options.entry), options)
     if context.todos:
-        printing.show([[], *parts.todo_lines(context.todos)], options)
+        styled.show([[], *parts.todo_lines(context.todos)], options)
 
 
 def _streamed(facts: Record, messages: Iterable[Record]) -> Iterator[bytes]:
@@ -70,6 +71,7 @@ def _streamed(facts: Record, messages: Iterable[Record]) -> Iterator[bytes]:
 
 
 def _diff(session: Session, options: Options) -> None:
+    from xcsh.cli import styled
     from xcsh.session.edits import edits_by_file
     from xcsh.view import diffs
 
@@ -77,9 +79,9 @@ def _diff(session: Session, options: Options) -> None:
     if not edits:
         printing.warn(diffs.NO_EDITS)
     elif options.stat:
-        printing.show(diffs.stat_lines(edits), options)
+        styled.show(diffs.stat_lines(edits), options)
     elif sys.stdout.isatty():
-        printing.show(diffs.patch_lines(edits), options)
+        styled.show(diffs.patch_lines(edits), options)
     else:
         sys.stdout.writelines(diffs.patch_text(edits))
 

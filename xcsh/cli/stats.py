@@ -8,7 +8,7 @@ from xcsh.catalog import totals, trash
 from xcsh.catalog.scopes import EVERYWHERE
 from xcsh.catalog.sessions import Catalog
 from xcsh.catalog.totals import Total
-from xcsh.cli import printing
+from xcsh.cli import printing, styled
 from xcsh.fields import Record
 from xcsh.runtime.options import Options
 from xcsh.session import records
@@ -37,11 +37,11 @@ def run_stats(options: Options) -> None:
     lines: list[Line] = [[("", "No sessions found.")]]
     if rows:
         draws = os.isatty(1) and terminal.has_symbols() and not (options.plain or terminal.is_dumb())
-        lines = stats.tables(rows, printing.columns(100), ascii_only=not draws)
+        lines = stats.tables(rows, styled.columns(100), ascii_only=not draws)
     in_trash = f"{count(deleted.sessions, 'session')}, {byte_size(deleted.size)}"
     lines.append([("bold", "Trash: "), ("", in_trash if deleted.folders else "empty")])
     lines.append([("bold", "Cache: "), ("", byte_size(cache_size))])
-    printing.show(lines, options)
+    styled.show(lines, options)
 
 
 def _as_json(field: str, groups: dict[str, list[Row]]) -> list[Record]:
