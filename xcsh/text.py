@@ -85,7 +85,7 @@ def age(moment: float) -> str:
 
 def iso_time(moment: float) -> str:
     seconds, millis = divmod(round(min(max(moment, 0), _END_OF_9999) * 1000), 1000)
-    return "%d-%02d-%02dT%02d:%02d:%02d.%03dZ" % (*time.gmtime(seconds)[:6], millis)  # noqa: UP031
+    return f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(seconds))}.{millis:03}Z"
 
 
 def parse_time(text: str, default: float = 0.0) -> float:

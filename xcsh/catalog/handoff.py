@@ -23,7 +23,9 @@ class HandOff:
     ) -> None:
         if not is_live and locks.is_held(row.path):
             raise LockedError
-        launches = stores.source_of(row).launches(row, configured)
+        source = stores.source_of(row)
+        # What makes a file unsafe to hand over may have come into it since it was listed.
+        launches = source.launches(source.head(row.path) if stores.can_write(row) else row, configured)
         if not launches:
             raise XcshError(
                 f"{row.agent} cannot open {row.path} as it is; xcsh --fork continues it in a copy."

@@ -65,7 +65,7 @@ def _print(catalog: Catalog, scope: Scope, query: Query, options: Options) -> in
     batches = _hits(catalog, scope, query, int(options.limit) if options.limit else None)
     if options.json:
         found = [hit for hits in batches for hit in hits]
-        sys.stdout.buffer.write(records.encode(list(_as_json(found, catalog, options))))
+        sys.stdout.buffer.writelines([*records.encode_array(_as_json(found, catalog, options)), b"\n"])
         return len(found)
     total = 0
     for hits in batches:

@@ -9,7 +9,7 @@ from xcsh.errors import XcshError
 from xcsh.fields import Record
 from xcsh.runtime.options import Options
 from xcsh.session.context import Context
-from xcsh.session.records import encode
+from xcsh.session.records import encode, encode_array
 from xcsh.session.tree import Session
 from xcsh.text import one_line
 
@@ -64,10 +64,9 @@ def _show(session: Session, options: Options) -> None:
 
 def _streamed(facts: Record, messages: Iterable[Record]) -> Iterator[bytes]:
     """One JSON object, without holding all its messages in memory at once."""
-    yield encode({**facts, "messages": []}).removesuffix(b"]}\n")
-    for index, message in enumerate(messages):
-        yield (b"," if index else b"") + encode(message)[:-1]
-    yield b"]}\n"
+    yield encode({**facts, "messages": []}).removesuffix(b"[]}\n")
+    yield from encode_array(messages)
+    yield b"}\n"
 
 
 def _diff(session: Session, options: Options) -> None:

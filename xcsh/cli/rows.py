@@ -45,10 +45,11 @@ def _resume_command(row: Row, stores: Stores, configured: dict[str, list[str]]) 
 
 
 def command_of(launch: Launch, row: Row) -> list[str]:
-    program, *arguments = launch.arguments_for(row)
-    command = [os.path.expanduser(program), *arguments]
-    variables = [f"{name}={value}" for name, value in launch.environment]
-    return ["env", *variables, *command] if variables else command
+    command = launch.arguments_for(row)
+    command[0] = os.path.expanduser(command[0])
+    if not launch.environment:
+        return command
+    return ["env", *(f"{name}={value}" for name, value in launch.environment), *command]
 
 
 def as_tsv(row: Row, *more: str) -> str:

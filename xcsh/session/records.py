@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import BinaryIO, cast
 
@@ -178,6 +178,14 @@ def encode(value: object) -> bytes:
     if "\x7f" in text or not (text.isascii() or text.isprintable()):
         text = re.sub(_UNSAFE, lambda match: f"\\u{ord(match[0]):04x}", text)
     return text.encode() + b"\n"
+
+
+def encode_array(values: Iterable[object]) -> Iterator[bytes]:
+    """In pieces, and without a newline. A long one is quicker so, since it takes no fresh memory."""
+    yield b"["
+    for index, value in enumerate(values):
+        yield (b"," if index else b"") + encode(value)[:-1]
+    yield b"]"
 
 
 def slot_line(slot: Record) -> bytes:

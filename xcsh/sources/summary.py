@@ -30,6 +30,7 @@ class Row(NamedTuple):
     size: int = 0  # in bytes
     tokens: int | None = None  # sent and received, with those that were cached
     cost: float | None = None  # in dollars
+    has_bom: bool = False  # noted only where its agent would stumble over one
 
     @property
     def name(self) -> str:
@@ -65,6 +66,7 @@ def row_from_header(path: str, header: Record) -> Row:
         forked=bool(header.get("parentSession") or header.get("branchedFrom")),
         unlisted=header.get("unlisted") is True,
         branch=string(header.get("gitBranch")),
+        has_bom=header.get("hasBom") is True,
     )
 
 

@@ -1,10 +1,10 @@
 """pi, oh-my-pi and the TypeScript xcsh, whose format is also ours, and the only one that we write."""
 
 import os
-import re
+from codecs import BOM_UTF8
 from collections.abc import Callable, Container, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 from xcsh import files, paths
 from xcsh.errors import NotASessionError
@@ -18,7 +18,7 @@ from xcsh.sources.summary import UNCOUNTED, Row, Summary, row_from_header
 if TYPE_CHECKING:  # as in any source, what reads a whole session is loaded only once one is read
     from xcsh.session.tree import Session
 
-_TIME_AND_ID = r"\d{4}-\d\d-\d\dT[-\d]{12}Z_(.+)"
+_TIME_LENGTH = len("2026-01-31T09-30-00-000")
 
 
 class PiSource(Source):
@@ -45,7 +45,7 @@ class PiSource(Source):
         def is_wanted(name: str) -> bool:
             if not name.endswith((".jsonl", records.PACKED)) or name.startswith((".", "__advisor")):
                 return False
-            return not id_start or _id_may_start(name, id_start)
+            return not id_start or _id_may_start(name, id_start.lower())
 
         for folder in self._folders(usual_for):
             store_agent = self._roots.get(os.path.dirname(folder), "")
@@ -83,10 +83,8 @@ class PiSource(Source):
         from xcsh.sources.pi.skim import skim
 
         with records.opened(path) as file:
-            header, slot = records.read_header(file, path)
-            tally = skim(
-                self._completed(header, slot, path), records.lines(file, path), _unwanted(header, slot)
-            )
+            header, slot = self._read_header(file, path)
+            tally = skim(header, records.lines(file, path), _unwanted(header, slot))
         return tally.summary(path)
 
     def entries_holding(self, path: str, words: list[str]) -> Iterator[Record]:
@@ -100,31 +98,30 @@ class PiSource(Source):
         self, path: str, read: Callable[[Record, Iterator[bytes]], Iterator[Record]]
     ) -> Iterator[Record]:
         with records.opened(path) as file:
-            header, slot = records.read_header(file, path)
-            yield self._completed(header, slot, path)
+            header, slot = self._read_header(file, path)
+            yield header
             unwanted = _unwanted(header, slot)
             entries = read(header, records.lines(file, path))
             yield from (entry for entry in entries if entry.get("type") not in unwanted)
 
-    def _completed(self, header: Record, slot: Record | None, path: str) -> Record:
-        return {
-            **header,
-            "agent": self._agent_of(header, slot, path),
-            "title": naming.title(header, slot, None),
-        }
+    def _read_header(self, file: BinaryIO, path: str) -> tuple[Record, Record | None]:
+        """With what a row needs added to the header."""
+        has_bom = file.read(len(BOM_UTF8)) == BOM_UTF8
+        file.seek(0)
+        header, slot = records.read_header(file, path)
+        agent, title = self._agent_of(header, slot, path), naming.title(header, slot, None)
+        return {**header, "agent": agent, "title": title, "hasBom": has_bom}, slot
 
     def _agent_of(self, header: Record, slot: Record | None, path: str) -> str:
         return layout.agent_of(header, slot, self._roots.get(layout.root_of(path), ""))
 
     def head(self, path: str, name_within: int = 0) -> Row:
         with records.opened(path, scan.PREFIX) as file:
-            header, slot = records.read_header(file, path)
+            header, slot = self._read_header(file, path)
             first = scan.first_prompt(file)
-            appends_names = naming.fixed_title(header, slot) is None and self.can_write(path)
-            return row_from_header(path, self._completed(header, slot, path))._replace(
-                title=naming.title(
-                    header, slot, scan.last_name(file, name_within) if appends_names else None
-                ),
+            if naming.fixed_title(header, slot) is None and self.can_write(path):
+                header["title"] = naming.title(header, slot, scan.last_name(file, name_within))
+            return row_from_header(path, header)._replace(
                 first=first or "",
                 messages=0 if first is None else UNCOUNTED,
                 modified=os.fstat(file.fileno()).st_mtime,
@@ -170,5 +167,6 @@ def _unwanted(header: Record, slot: Record | None) -> tuple[str, ...]:
 
 
 def _id_may_start(file_name: str, start: str) -> bool:
-    named = re.match(_TIME_AND_ID, file_name)
-    return not named or named[1].lower().startswith(start.lower())
+    """The usual name is a time, `Z_` and the id."""
+    time, _, rest = file_name.partition("Z_")
+    return len(time) != _TIME_LENGTH or not time[:4].isdigit() or rest.lower().startswith(start)

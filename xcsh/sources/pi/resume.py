@@ -2,7 +2,6 @@
 
 import os
 
-from xcsh import files
 from xcsh.errors import XcshError
 from xcsh.sources.pi.layout import OMP, PI, XCSH
 from xcsh.sources.source import Launch
@@ -25,10 +24,10 @@ def commands(agent: str, configured: dict[str, list[str]]) -> list[list[str]]:
 def launches(row: Row, configured: dict[str, list[str]], profile: str) -> list[Launch]:
     """`profile` is that of a session of oh-my-pi."""
     best, *others = commands(row.agent, configured)
-    _refuse_what_would_erase(row, os.path.basename(best[0]))
+    _refuse_what_would_erase(row, best[0])
     if row.agent == OMP:
         return [_on_its_profile(best, profile)]
-    return [Launch(command) for command in (best, *others)]
+    return [Launch(best), *map(Launch, others)]
 
 
 def _on_its_profile(command: list[str], profile: str) -> Launch:
@@ -41,13 +40,13 @@ def _on_its_profile(command: list[str], profile: str) -> Launch:
     return Launch(command, (("OMP_PROFILE", profile),))  # a command such as `sh -c` passes no flag on
 
 
-def _refuse_what_would_erase(row: Row, program: str) -> None:
+def _refuse_what_would_erase(row: Row, command: str) -> None:
     """pi 0.73 and the TypeScript xcsh replace a file whose first record is not a header."""
-    if files.read_start(row.path, 3) == b"\xef\xbb\xbf":
+    if row.has_bom:
         raise XcshError(
             "The file starts with a byte order mark, which agents refuse or erase; open a fork of it."
         )
-    if row.agent == OMP and program in (PI, XCSH):
+    if row.agent == OMP and (program := os.path.basename(command)) in (PI, XCSH):
         raise XcshError(
             f"{program} could erase this oh-my-pi session; set handoff.omp to oh-my-pi, or fork it."
         )
