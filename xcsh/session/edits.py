@@ -80,6 +80,8 @@ def _each_file(details: Record) -> list[FileEdit]:
 
 def _stored_diff(details: Record) -> list[str]:
     text = string(details.get("patch")) or string(details.get("diff"))
+    if not text:
+        return []
     first_hunk = re.search(r"(?m)^@@.*\n(?![-+ ] *\d+[|│])", text)
     return hunks.from_patch(_lines(text[first_hunk.start() :])) if first_hunk else hunks.from_numbered(text)
 

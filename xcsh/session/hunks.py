@@ -1,6 +1,7 @@
 """The hunks of a unified diff, from two texts or from the diff that an agent stored."""
 
 import difflib
+import io
 import re
 from bisect import bisect_left
 from collections import Counter
@@ -32,7 +33,7 @@ def is_unplaced(line: str) -> bool:
 
 def between(old_text: str, new_text: str) -> list[str]:
     """The diff of two texts."""
-    old, new = (re.findall(r"[^\n]*\n|[^\n]+", text) for text in (old_text, new_text))
+    old, new = io.StringIO(old_text).readlines(), io.StringIO(new_text).readlines()
     diff = []
     for group in _Matcher(old, new).get_grouped_opcodes():
         body: list[str] = []
@@ -46,11 +47,9 @@ def between(old_text: str, new_text: str) -> list[str]:
     return diff
 
 
-def _marked(mark: str, lines: list[str]) -> Iterator[str]:
-    for line in lines:
-        yield mark + line.removesuffix("\n")
-        if not line.endswith("\n"):
-            yield NO_NEWLINE
+def _marked(mark: str, lines: list[str]) -> list[str]:
+    marked = [mark + line.removesuffix("\n") for line in lines]
+    return [*marked, NO_NEWLINE] if lines and not lines[-1].endswith("\n") else marked
 
 
 class _Matcher(difflib.SequenceMatcher[str]):
@@ -64,7 +63,8 @@ class _Matcher(difflib.SequenceMatcher[str]):
         old, new = self._old, self._new
         found: list[difflib.Match] = []
         old_at = new_at = 0
-        for old_end, new_end in [*_anchors(old, new), (len(old), len(new))]:
+        anchors = _anchors(old, new) if len(old) * len(new) > _MOST_PAIRS else []
+        for old_end, new_end in [*anchors, (len(old), len(new))]:
             for a, b, size in _matches(old[old_at:old_end], new[new_at:new_end]):
                 if found and (found[-1].a + found[-1].size, found[-1].b + found[-1].size) == (
                     old_at + a,
@@ -105,7 +105,7 @@ def _matches(old: list[str], new: list[str]) -> Iterator[difflib.Match]:
         end += 1
     yield difflib.Match(0, 0, start)
     old_rest, new_rest = old[start : len(old) - end], new[start : len(new) - end]
-    if 0 < len(old_rest) * len(new_rest) <= _MOST_PAIRS:
+    if len(old_rest) * len(new_rest) <= _MOST_PAIRS and not set(old_rest).isdisjoint(new_rest):
         for a, b, size in difflib.SequenceMatcher(None, old_rest, new_rest, False).get_matching_blocks():
             yield difflib.Match(start + a, start + b, size)
     yield difflib.Match(len(old) - end, len(new) - end, end)

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import BinaryIO, cast
 
 from xcsh import files
@@ -120,6 +121,7 @@ def entries_in(line: bytes) -> list[Record]:
     return salvage(line) if record is None else [record]
 
 
+@cache
 def peeker(reply: bytes = rb"\[.*", others: bytes = b"") -> Callable[[bytes], re.Match[bytes] | None]:
     """A test for a line of the usual shape at both ends.
 

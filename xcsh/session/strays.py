@@ -9,7 +9,7 @@ import os
 from collections import Counter
 
 from xcsh import files
-from xcsh.session import locks, records
+from xcsh.session import records
 from xcsh.session.load import load
 
 
@@ -65,10 +65,16 @@ def gather(path: str) -> bool:
         return False
     namesakes = (f"{store}/{other}/{name}" for other in files.names_in(store) if other != project)
     joined = False
-    for stray in filter(is_stray, filter(os.path.lexists, namesakes)):
+    for stray in filter(is_stray, filter(_exists, namesakes)):
+        from xcsh.session import locks  # a stray is rare, and reading a session needs no lock
+
         with contextlib.suppress(OSError), locks.held(path):  # a read-only store still opens
             joined |= join(stray, path)
     return joined
+
+
+def _exists(path: str) -> bool:
+    return os.access(path, os.F_OK)  # three times as quick as a stat that fails
 
 
 def gather_all(paths: list[str]) -> None:

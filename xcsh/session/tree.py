@@ -74,6 +74,11 @@ class Entry:
             return self._line
         return records.encode(self.record)
 
+    def call_that_succeeded(self) -> str:
+        """For a result, the id of its call, if a glance at the line shows that it did not fail."""
+        shape = records.peeker()(self._line) if self.role == "toolResult" else None
+        return shape["call"].decode() if shape and shape["failed"] == b"false" else ""
+
     @property
     def cost(self) -> float:
         if self.role != "assistant":

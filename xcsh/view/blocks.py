@@ -5,7 +5,6 @@ A block is small and does not depend on the window's width, so only those in vie
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
@@ -64,14 +63,17 @@ class _Part:
         self.number, self.spoken = number, spoken
         self.kind, self.text, self.call = part
         self.result: Spoken | None = None
+        self.failed = False
+        self._edits: list[FileEdit] | None = None
+
+    def answer(self, result: Spoken) -> None:
+        self.result, self.failed = result, bool(result.message.get("isError"))
 
     @property
-    def failed(self) -> bool:
-        return bool(self.result and self.result.message.get("isError"))
-
-    @cached_property
     def edits(self) -> list[FileEdit]:
-        return edits_of(self.call or {}, self.result.message if self.result else None)
+        if self._edits is None:
+            self._edits = edits_of(self.call or {}, self.result.message if self.result else None)
+        return self._edits
 
 
 class Unit:
@@ -203,10 +205,13 @@ def with_whole_lines(blocks: list[Block]) -> Iterator[Block]:
     """For printing, where a line that was cut to be quick on a screen would be lost to grep."""
     run: list[Block] = []
     for block in blocks:
-        run.append(block)
-        if not isinstance(block.text, PartOfALine):
-            yield run[0]._replace(text="".join([each.text for each in run])) if len(run) > 1 else block
+        if isinstance(block.text, PartOfALine):
+            run.append(block)
+        elif run:
+            yield run[0]._replace(text="".join([each.text for each in (*run, block)]))
             run = []
+        else:
+            yield block
 
 
 def reason_for_failure(output: str) -> str:
@@ -228,7 +233,7 @@ def _parts(messages: list[Spoken]) -> list[_Part]:
     unanswered: dict[str, _Part] = {}
     for spoken in messages:
         if asking := unanswered.pop(string(spoken.message.get("toolCallId")), None):
-            asking.result = spoken
+            asking.answer(spoken)
             continue
         for part in parts_of(spoken.message):
             if part.text.strip():

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from xcsh.fields import Record
 from xcsh.session.context import Context, is_shown, is_stub, stands_for_clear
+from xcsh.session.edited_files import TOOLS as EDITING_TOOLS
 from xcsh.session.tree import Entry, Session
 from xcsh.view.blocks import Block, Key, Spoken, Unit, with_whole_lines
 from xcsh.view.cells import Line
@@ -143,20 +144,24 @@ class Reading:
         self._units.pop(number, None)
         self._blocks.pop(number, None)
 
-    def _decode(self, number: int) -> Unit | Notice:
-        content = self._content(number)
+    def _decode(self, number: int, *, with_output: bool = True) -> Unit | Notice:
+        content = self._content(number, with_output=with_output)
         if isinstance(content, Notice):
             return content
         continues = self.role(number) == self.role(number - 1) == "assistant"
         return Unit(number, content, folder=self._folder, continues=continues)
 
-    def _content(self, number: int) -> list[Spoken] | Notice:
+    def _content(self, number: int, *, with_output: bool) -> list[Spoken] | Notice:
         if number >= len(self._starts):
             return self._added[number - len(self._starts)]
-        entries = self.entries_of(number)
-        return [
-            Spoken(message, entry.id) for entry in entries for message in self._context.messages_of(entry)
-        ]
+        spoken = []
+        for entry in self.entries_of(number):
+            # Output is most of a file. What an edit's result says is shown even when it is folded.
+            if not with_output and entry.tool not in EDITING_TOOLS and (call := entry.call_that_succeeded()):
+                spoken.append(Spoken({"role": "toolResult", "toolCallId": call}, entry.id))
+            else:
+                spoken += [Spoken(message, entry.id) for message in self._context.messages_of(entry)]
+        return spoken
 
     def entries_of(self, number: int) -> list[Entry]:
         end = self._starts[number + 1] if number + 1 < len(self._starts) else len(self._entries)
@@ -201,8 +206,9 @@ class Reading:
         def is_open(fold: Key) -> bool:
             return fold.is_group or fold in opened or self._is_open(fold)
 
+        shows_output = bool(opened or self.expanded or self._toggled)
         for number in range(len(self)):
-            blocks = self._cut(number, self._decode(number), is_open)
+            blocks = self._cut(number, self._decode(number, with_output=shows_output), is_open)
             for block in with_whole_lines(blocks):
                 if not block.key.is_group:
                     yield from block_lines(block, columns, marked=bool(marked) and block.entry == marked)
