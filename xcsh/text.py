@@ -6,17 +6,25 @@ import time
 # Patterns stay strings: most text is printable and never pays for compiling them.
 _ESCAPES = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]P_^][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\))"
 _CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]"
+_PLAIN_ASCII = b"\t\n" + bytes(range(0x20, 0x7F))
 _END_OF_9999 = 253_402_300_799
 _CLOCK_SKEW = 300  # seconds, as between a machine and its file server
 
 
 def clean(text: str) -> str:
     """Drop escape sequences, control and bidi characters. Newlines and tabs stay."""
-    if text.isprintable() or text.replace("\n", " ").replace("\t", " ").isprintable():
+    if text.isprintable() or _without_plain_ascii(text).isprintable():
         return text
     text = re.sub(f"{_ESCAPES}|{_CONTROLS}", "", text)
     text = text.replace("\u2028", "\n").replace("\u2029", "\n")
     return text.encode(errors="replace").decode()
+
+
+def _without_plain_ascii(text: str) -> str:
+    """Bytes are gone through several times as fast as characters."""
+    return (
+        text.encode("utf-8", "surrogatepass").translate(None, _PLAIN_ASCII).decode("utf-8", "surrogatepass")
+    )
 
 
 def one_line(text: str) -> str:
