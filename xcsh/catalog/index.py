@@ -14,7 +14,7 @@ from xcsh.text import fold
 
 NO_SHARD = 0  # of a session whose text has not been read
 SHARD_SIZE = 12 << 20
-_FEW_WORDS = 32 << 10  # bytes of text whose words are added to a list; after more, it is made anew
+_FEW_WORDS = 256 << 10  # bytes of text whose words are added to a list; after more, it is made anew
 _MOST_ADDITIONS = 32
 
 Message = tuple[int, str]  # its number, and its text
@@ -95,12 +95,21 @@ class Index:
         size, prepared = _size(messages), _prepared(messages)
         self._database.run_for_each(f"INSERT INTO text_{shard} (rowid, text) VALUES (?, ?)", prepared)
         self._database.run("UPDATE shards SET size = size + ? WHERE number = ?", size, shard)
-        additions = self._database.value("SELECT count(*) FROM words WHERE shard = ?", shard)
-        if 0 < additions < _MOST_ADDITIONS and size < _FEW_WORDS:
+        listed = self._database.column("SELECT rowid FROM words WHERE shard = ? ORDER BY rowid", shard)
+        if listed and size < _FEW_WORDS:
             new = {word for _, text in prepared for word in words.split(fold(text))}
+            if len(listed) > _MOST_ADDITIONS:
+                new.update(self._take_additions(shard, after=listed[0]))
             self._database.run("INSERT INTO words VALUES (?, ?)", shard, _as_lines("\n".join(new)))
         else:
             self._database.run("DELETE FROM words WHERE shard = ?", shard)
+
+    def _take_additions(self, shard: int, *, after: int) -> list[str]:
+        """So that they can be joined into one row, which is far quicker than listing the shard anew."""
+        additions = "FROM words WHERE shard = ? AND rowid > ?"
+        lines = "".join(self._database.column(f"SELECT lines {additions}", shard, after))
+        self._database.run(f"DELETE {additions}", shard, after)
+        return list(filter(None, lines.split("\n")))
 
     def remove(self, shard: int, messages: list[Message]) -> None:
         """Leave no trace of these messages, which are given as they were added."""

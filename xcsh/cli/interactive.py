@@ -20,10 +20,11 @@ from xcsh.runtime.front_end import FrontEnd
 from xcsh.runtime.options import Options
 from xcsh.runtime.picking import NothingChosenError, Picking
 from xcsh.sources.registry import AGENTS
-from xcsh.view.listing import WELCOME_ROWS
 
 if TYPE_CHECKING:  # the picker alone needs no runtime
     from xcsh.runtime.lifecycle import Runtime
+
+_WELCOME_ROWS = 9  # each has a digit
 
 
 def run_pick(options: Options, why: str = "") -> int:
@@ -124,9 +125,9 @@ def _converse(host: FrontEnd, options: Options) -> int:
             "There is no terminal; use -p PROMPT for one turn, or --plain to read lines from stdin."
         )
     is_new = not options.continue_last and options.resume is False and options.fork is None
-    rows = welcome(runtime.stores, runtime.project, WELCOME_ROWS) if is_new else None
+    rows = welcome(runtime.stores, runtime.project, _WELCOME_ROWS) if is_new else None
     if rows == [] and runtime.project.repository:
-        rows = welcome(runtime.stores, runtime.project.repository, WELCOME_ROWS)
+        rows = welcome(runtime.stores, runtime.project.repository, _WELCOME_ROWS)
     host.converse(rows)
     return 0
 

@@ -4,7 +4,6 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, TextIO
 
-from xcsh.plain import lists
 from xcsh.plain.console import Console
 from xcsh.runtime.host import Host, Place
 
@@ -19,9 +18,13 @@ class LineChooser(Host):
         self.console = Console(self.inbox, output)
 
     def choose(self, title: str, options: Sequence[str], selected: int = 0) -> int | None:
+        from xcsh.plain import lists  # with the snippets, it takes 2 ms to load
+
         return lists.choose(self.console, title, options, selected)
 
     def pick(self, rows: "RowActions") -> str:
+        from xcsh.plain import lists
+
         return lists.pick(self.console, rows)
 
     def read(self, session: "Session", title: str, place: Place, accept: str) -> bool:

@@ -12,13 +12,13 @@ from xcsh.plain.chooser import LineChooser
 from xcsh.plain.console import if_slow
 from xcsh.plain.keyboard import LineCutError
 from xcsh.plain.reader import Reader
-from xcsh.runtime import browsing, commands, status
+from xcsh.runtime import browsing, status
 from xcsh.runtime.activity import Question
 from xcsh.runtime.front_end import FrontEnd
 from xcsh.runtime.host import Place
 from xcsh.sources.summary import Row
 from xcsh.text import count
-from xcsh.view import approval, layout, listing, parts
+from xcsh.view import approval, layout, parts
 from xcsh.view.cells import Line
 
 _STEERED = "Queued for the next step. /later TEXT waits for the turn's end; Ctrl+C stops."
@@ -133,6 +133,8 @@ class LineHost(LineChooser, FrontEnd):
     def converse(self, welcome: list[Row] | None) -> None:
         gc.enable()  # off since start-up
         if welcome is not None:
+            from xcsh.view import listing  # a session that is resumed is shown sooner without it
+
             how = "A number opens that session, /resume searches all, /help lists the commands."
             self.console.show(listing.welcome_lines(welcome, self.runtime.live.cwd, how))
         paths = {str(number): row.path for number, row in enumerate(welcome or [], 1)}
@@ -176,6 +178,8 @@ class LineHost(LineChooser, FrontEnd):
         return self.console.read("> ")
 
     def _submit(self, line: str) -> None:
+        from xcsh.runtime import commands  # not needed until a line is typed
+
         live = self.runtime.live
         is_command = line.startswith(("/", "!")) and "\n" not in line  # several lines are a paste
         if not (is_command or (live.turn and live.turn.awaiting)):

@@ -4,10 +4,11 @@ import os
 from collections.abc import Iterable, Iterator
 
 from xcsh import files
-from xcsh.fields import Record, integer, mapping, string
+from xcsh.fields import Record
 from xcsh.session import records
 from xcsh.session.owner import Owner
-from xcsh.session.tree import Entry, OwnerOf, Session, ours, version_of
+from xcsh.session.tree import Entry, OwnerOf, Session, ours
+from xcsh.session.versions import EntryReader
 
 
 def load(path: str, owner_of: OwnerOf = ours) -> Session:
@@ -31,43 +32,6 @@ def from_entries(entries: Iterator[Record], path: str, owner: Owner) -> Session:
     _mend_links(session)
     session.stamp, session.owner_of = files.Stamp(0, 0, 0), lambda _: owner
     return session
-
-
-class EntryReader:
-    """Turns the lines after a header into entries as version 3 has them.
-
-    Made-up ids come from the position, so every reading agrees on them. A caller that passes over a
-    line must count it.
-    """
-
-    def __init__(self, version: int) -> None:
-        self._version = version
-        self.position = 0
-        self.previous: str | None = None
-
-    def entries_in(self, line: bytes) -> list[Record]:
-        return [entry for record in records.entries_in(line) if (entry := self.upgraded(record))]
-
-    def upgraded(self, record: Record) -> Record | None:
-        """None for a second header."""
-        self.position += 1
-        if record.get("type") in ("session", "title"):
-            return None
-        if self._version == 1 or not string(record.get("id")):
-            record = {"type": record.get("type"), "id": "", "parentId": None, **record}
-            record.update(id=f"{self.position:08x}", parentId=self.previous)
-            if "firstKeptEntryIndex" in record:
-                record["firstKeptEntryId"] = f"{integer(record.pop('firstKeptEntryIndex')):08x}"
-        if self._version < 3 and mapping(record.get("message")).get("role") == "hookMessage":
-            record = {**record, "message": {**record["message"], "role": "custom"}}
-        self.previous = record["id"]
-        return record
-
-
-def entries_after(header: Record, lines: Iterable[bytes]) -> Iterator[Record]:
-    reader = EntryReader(version_of(header))
-    for line in lines:
-        yield from reader.entries_in(line)
 
 
 def build(session: Session, lines: list[bytes], *, lazily: bool) -> Session:

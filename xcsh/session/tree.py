@@ -10,9 +10,9 @@ from xcsh import files
 from xcsh.fields import Record, integer, mapping, string
 from xcsh.session import naming, records, usage
 from xcsh.session.owner import OURS, Owner
+from xcsh.session.versions import VERSION, version_of
 from xcsh.text import count, iso_time
 
-VERSION = 3
 _DAMAGED = "(damaged)"
 
 
@@ -95,11 +95,6 @@ class Entry:
 
 def ours(session: "Session") -> Owner:
     return OURS
-
-
-def version_of(header: Record) -> int:
-    """An odd value counts as current, since taking a tree for version 1 would flatten it."""
-    return max(integer(header.get("version") or 1, VERSION), 1)
 
 
 class Session:

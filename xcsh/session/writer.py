@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable
 
 from xcsh import files
 from xcsh.errors import NotASessionError
-from xcsh.session import copy, locks, records, rewrite, strays
+from xcsh.session import locks, records, rewrite, strays
 from xcsh.session.load import load
-from xcsh.session.tree import VERSION, Entry, Session
+from xcsh.session.tree import Entry, Session
+from xcsh.session.versions import VERSION
 from xcsh.text import count
 
 _SETTINGS = {"model_change", "thinking_level_change", "mode_change"}
@@ -102,6 +103,8 @@ class Writer:
 
     def save_elsewhere(self, folder: str) -> None:
         """Continue in a new file that holds everything in memory."""
+        from xcsh.session import copy  # rarely needed, and it takes a millisecond to load
+
         spare = copy.whole(self.session, self.session.cwd)
         copy.save(spare, folder, self.session)
         self.session, self._unsaved = spare, []

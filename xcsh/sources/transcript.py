@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from xcsh.fields import Record, integer, mapping, string, text_block
-from xcsh.session.tree import VERSION
+from xcsh.session.versions import VERSION
 from xcsh.text import iso_time
 
 _PATCHED_FILE = r"(?m)^\*\*\* (?:Add|Update|Delete) File: (.+)"

@@ -14,7 +14,6 @@ from xcsh.view import cells
 from xcsh.view.cells import Line
 from xcsh.view.highlight import highlighted_line
 
-WELCOME_ROWS = 9
 _TITLE_ROOM = 36
 _WIDEST_TITLE = 90
 _WELCOME_FOLDER = 16  # cells: what a long name leaves of 80

@@ -75,7 +75,7 @@ class PiSource(Source):
             return False
 
     def entries(self, path: str) -> Iterator[Record]:
-        from xcsh.session.load import entries_after
+        from xcsh.session.versions import entries_after
 
         return self._read(path, entries_after)
 

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 
 from xcsh.fields import Record
-from xcsh.session import edited_files, load, prompts, records, usage
-from xcsh.session.tree import version_of
-from xcsh.sources import traces
+from xcsh.session import edited_files, prompts, records, usage
+from xcsh.session.versions import EntryReader, version_of
 from xcsh.sources.tally import Tally
 
 # Thinking and a call of `read` tell a tally nothing. In a string a quote is escaped, so `{"` ends a block's.
@@ -29,7 +28,7 @@ _EDITING_TOOLS = {tool.encode() for tool in edited_files.TOOLS}
 def skim(header: Record, lines: Iterator[bytes], unwanted: tuple[str, ...]) -> Tally:
     """Tally the lines after the header. Those that are not of the usual shape are parsed."""
     version = version_of(header)
-    reader, tally = load.EntryReader(version), Tally(header)
+    reader, tally = EntryReader(version), Tally(header)
     unparsed_last = b""
     for line in lines:
         if version > 1 and (shape := _peek(line)) and _add_unparsed(tally, shape):
@@ -69,8 +68,10 @@ def _add_unparsed(tally: Tally, shape: re.Match[bytes]) -> bool:
 
 
 def entries_holding(header: Record, lines: Iterator[bytes], words: list[str]) -> Iterator[Record]:
+    from xcsh.sources import traces  # only a search of tool output needs it
+
     version = version_of(header)
-    reader = load.EntryReader(version)
+    reader = EntryReader(version)
     may_hold = traces.line_test(words)
     for line in lines:
         if version > 1 and not may_hold(line):

@@ -2,7 +2,8 @@
 
 from xcsh import files
 from xcsh.session import copy
-from xcsh.session.tree import VERSION, Session
+from xcsh.session.tree import Session
+from xcsh.session.versions import VERSION
 from xcsh.sources.pi import layout
 from xcsh.sources.transcript import Transcript, texts
 from xcsh.sources.writers.conversation import MODEL, PROVIDER, Conversation, Writer
