@@ -13,7 +13,7 @@ from tests.sessions import Builder
 from xcsh.catalog import trash
 from xcsh.catalog.database import Database
 from xcsh.catalog.stores import Stores
-from xcsh.cli.main import main
+from xcsh.cli.dispatch import main
 from xcsh.session import moving, processes
 
 

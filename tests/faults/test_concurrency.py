@@ -14,7 +14,7 @@ from tests.conftest import need
 from tests.interop import pi
 from tests.session.live import say, turns, writer_of
 from tests.sessions import Builder
-from xcsh.cli.main import main
+from xcsh.cli.dispatch import main
 
 ROUNDS, PI_TURNS = 12, 150
 

@@ -18,7 +18,7 @@ from tests.session.live import load, turns
 from tests.sessions import Builder, said, text, version_1
 from xcsh.catalog import trash
 from xcsh.cli import listing, managing, reading  # noqa: F401  (loaded once here, not in each child)
-from xcsh.cli.main import main
+from xcsh.cli.dispatch import main
 from xcsh.runtime import opening  # noqa: F401
 from xcsh.session import copy
 from xcsh.session.writer import Writer

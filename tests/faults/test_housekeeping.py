@@ -7,7 +7,7 @@ from tests.conftest import one_line_error, xcsh, xcsh_json
 from tests.faults.sabotage import trash_on_another_disk
 from tests.session.live import snapshot, turns, with_artifacts
 from tests.sessions import Builder, records_of, stored
-from xcsh.cli.main import main
+from xcsh.cli.dispatch import main
 
 
 @pytest.mark.parametrize("across_disks", [False, True])

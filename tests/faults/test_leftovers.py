@@ -10,7 +10,7 @@ from tests.conftest import xcsh
 from tests.faults.sabotage import in_child
 from tests.session.live import say, snapshot, writer_of
 from tests.sessions import Builder, stored, version_1
-from xcsh.cli.main import main
+from xcsh.cli.dispatch import main
 
 
 def with_backup(builder):

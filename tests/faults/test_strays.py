@@ -13,7 +13,7 @@ from tests.faults.sabotage import UNHARMED, sabotaged
 from tests.mock import Reply
 from tests.session.live import turns, writer_of
 from tests.sessions import Builder, stored
-from xcsh.cli.main import main
+from xcsh.cli.dispatch import main
 
 WHOLE = ["a", "b", "later", "answer"]
 

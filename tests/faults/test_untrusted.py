@@ -11,7 +11,7 @@ from tests.conftest import xcsh
 from tests.mock import MockServer
 from tests.session.live import snapshot, with_artifacts
 from tests.sessions import Builder, call, stored
-from xcsh.cli.main import main
+from xcsh.cli.dispatch import main
 from xcsh.session import blobs
 
 HOSTILE = ["../../../../../out", "/../out/", "..", "$(touch out);`touch out`", "a\0b", "\ud83d", "x" * 5000]

@@ -19,7 +19,7 @@ from tests.session.live import snapshot, turns, with_artifacts
 from tests.sessions import Builder
 from xcsh import paths
 from xcsh.catalog import pins
-from xcsh.cli.main import main
+from xcsh.cli.dispatch import main
 
 KINDS = ("cache", "state", "data")
 

@@ -9,7 +9,7 @@ from tests.conftest import need
 from tests.interop import pi
 from tests.session.live import say, turns, writer_of
 from tests.sessions import Builder, line, said
-from xcsh.cli.main import main
+from xcsh.cli.dispatch import main
 from xcsh.session import copy
 from xcsh.session.context import Context
 from xcsh.session.load import build, load

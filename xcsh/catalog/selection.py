@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import cache, cached_property, lru_cache
 from typing import Any
 
-from xcsh.catalog.database import Database, from_blob, placeholders
+from xcsh.catalog.database import Database, as_blob, from_blob, placeholders
 from xcsh.catalog.query import Condition
 
 _ANSWERS_KEPT = 32
@@ -19,7 +19,7 @@ class Selection:
         # Each keystroke asks again about the words before the last, and so does a search with a typo.
         self._rows = lru_cache(_ANSWERS_KEPT)(database.rows)
         self.texts = cache(self._texts)
-        self._joined = cache(lambda column: "\0".join(self.texts(column).values()))
+        self._joined = cache(self._all_of)
 
     @cached_property
     def numbers(self) -> list[int]:
@@ -52,12 +52,18 @@ class Selection:
 
     def _texts(self, column: str) -> dict[int, str]:
         """A column that holds no NUL, where it is not empty. A key searches it sooner here than in SQL."""
+        numbers, texts = self._joined(column)
+        return dict(zip(json.loads(f"[{numbers}]"), from_blob(texts).split("\0"), strict=False))
+
+    def _all_of(self, column: str) -> tuple[str, bytes]:
+        """The numbers between commas, and their texts between NULs."""
         columns = f"group_concat(number), CAST(group_concat({column}, char(0)) AS BLOB)"
         ((numbers, texts),) = self.select(columns, Condition(f"{column} != ''"))
-        return dict(zip(json.loads(f"[{numbers or ''}]"), from_blob(texts or b"").split("\0"), strict=False))
+        return numbers or "", texts or b""
 
     def holding(self, column: str, part: str) -> set[int]:
-        if part not in self._joined(column):  # as is usual
+        _, texts = self._joined(column)
+        if as_blob(part) not in texts:  # as is usual
             return set()
         return {number for number, text in self.texts(column).items() if part in text}
 
