@@ -14,7 +14,7 @@ _VARIABLES = (
     ("TERM_SESSION_ID", "apple", ""),
     ("WT_SESSION", "wt", ""),
 )
-_UNSTEADY: dict[int, int | None] = dict.fromkeys([0xAD, 0x200D, 0xFE0E, 0xFE0F, *range(0x1F3FB, 0x1F400)])
+_UNSTEADY = tuple(map(chr, [0xAD, 0x200D, 0xFE0E, 0xFE0F, *range(0x1F3FB, 0x1F400)]))
 _ASCII_TWINS = str.maketrans("…▸─·•│✓✗−┼▾▌╌×", "~>--*|+x-+v|-x")
 
 
@@ -99,7 +99,9 @@ def steady(text: str) -> str:
     """Terminals disagree on the width of soft hyphens and emoji sequences, so only plain parts are drawn."""
     if text.isascii():
         return text
-    return text.translate(_UNSTEADY if has_symbols() else _UNSTEADY | _ASCII_TWINS)
+    for character in _UNSTEADY:
+        text = text.replace(character, "")
+    return text if has_symbols() else text.translate(_ASCII_TWINS)
 
 
 def has_colour() -> bool:
@@ -131,5 +133,8 @@ def size(fd: int) -> tuple[int, int]:
         columns, rows = os.get_terminal_size(fd)
     except OSError:
         columns = rows = 0
-    from_environment = [int(value) if value.isdecimal() else 0 for value in (_get("COLUMNS"), _get("LINES"))]
-    return columns or from_environment[0] or 80, rows or from_environment[1] or 24
+    return columns or _number_in("COLUMNS") or 80, rows or _number_in("LINES") or 24
+
+
+def _number_in(variable: str) -> int:
+    return int(value) if (value := _get(variable)).isdecimal() else 0

@@ -1,6 +1,7 @@
 """Moving through a transcript in line mode, where each move prints the place that it leads to."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import groupby, takewhile
 
 from xcsh import programs
@@ -35,6 +36,7 @@ class Reader:
         self._console, self.reading, self._is_another_branch = console, reading, is_another_branch
         self.marked: Block | None = None
         self._page: list[Block] = []  # what was printed last
+        self._laid_out = lru_cache(_LINES_ON_OPENING)(_laid_out)  # a page is measured, and then printed
 
     @classmethod
     def through(cls, console: Console, session: Session, entry: str) -> "Reader":
@@ -128,7 +130,12 @@ class Reader:
         words, columns = self.reading.words, self._console.columns
         is_marked = self.marked is not None and block.key == self.marked.key
         columns = max(columns - len(words) * len(_MATCH_START + _MATCH_END), columns // 2)
-        return [_bracketed(line) for line in block_lines(block, columns, words, marked=is_marked)]
+        return self._laid_out(block, columns, words, is_marked)
+
+
+def _laid_out(block: Block, columns: int, words: tuple[str, ...], is_marked: bool) -> list[Line]:
+    lines = block_lines(block, columns, words, marked=is_marked)
+    return list(map(_bracketed, lines)) if words else lines
 
 
 def _bracketed(line: Line) -> Line:
