@@ -185,6 +185,30 @@ def test_workers_and_a_cache_that_cannot_be_written_change_nothing(home, monkeyp
     assert (len(found("repl")), found("prompt 39")[:1]) == (40, ["prompt 39"])
 
 
+def test_a_reserved_number_never_takes_the_place_of_another_session():
+    late, catalog = Builder().add("model_change").save(), Catalog(Stores())
+    reserved = catalog.cache.reserve([str(late)])
+    reading = cache.Reading.of(catalog.stores.own.summary(str(late)), "stamp", "")
+    catalog.cache.database.remove()
+    late.unlink()
+    Builder().chat("first", SECRET).save()
+    assert found(SECRET) == ["first"]
+    with pytest.raises(database.CacheError):
+        catalog.cache.store_beside_others([reading], reserved)
+    assert [row.name for row in Catalog(Stores()).sessions()] == ["first"]
+
+
+def test_parts_of_words_are_found_after_many_appends_without_listing_the_shard_anew(monkeypatch):
+    monkeypatch.setattr(index, "_MOST_ADDITIONS", 3)
+    builder = Builder().user("start")
+    builder.save()
+    rows()
+    monkeypatch.setattr(index.Index, "_words_in", None)
+    for number in range(20):
+        builder.grow(lambda grown, number=number: grown.reply(f"before{number}after"))
+        assert [found(f"ore{each}af") for each in (0, number // 2, number)] == [["start"]] * 3
+
+
 def test_the_cache_is_private(home):
     os.umask(0o022)
     Builder().user("private").save()

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from tests.catalog import finding
 from tests.sessions import Builder, call, records_of, stored
-from xcsh.catalog import index, ranking, typos
+from xcsh.catalog import index, messages, ranking, typos
 from xcsh.catalog.scopes import EVERYWHERE
 from xcsh.catalog.sessions import Catalog
 from xcsh.catalog.stores import Stores
@@ -159,6 +159,7 @@ def change(builders, kind, which, sentence):
 @given(st.lists(changes, min_size=1, max_size=8))
 def test_warm_cold_and_naive_searches_agree(home, monkeypatch, steps):
     monkeypatch.setattr(index, "SHARD_SIZE", 60)
+    monkeypatch.setattr(messages, "_IN_A_ROW", 2)
     monkeypatch.setattr(ranking, "WEIGHED", 2)
     for folder in (".pi", ".cache"):
         shutil.rmtree(home / folder, ignore_errors=True)

@@ -8,8 +8,11 @@ import pytest
 
 from tests.conftest import xcsh
 from tests.sessions import Builder
+from xcsh.catalog.handoff import HandOff
+from xcsh.catalog.stores import Stores
 from xcsh.cli import grammar
 from xcsh.cli.listing import run_list
+from xcsh.errors import XcshError
 from xcsh.sources.pi import layout
 
 WORK = ".omp/profiles/work/agent"
@@ -72,3 +75,11 @@ def test_the_stores_are_looked_at_once_for_all_the_rows_of_a_list(home, monkeypa
     sys.stdout.flush()
     assert [row["resume_command"][-1] for row in json.loads(capfd.readouterr().out)] == ["work"] * 3
     assert len(looks) == 1
+
+
+def test_a_file_that_got_a_byte_order_mark_after_it_was_listed_is_not_handed_over():
+    path = Builder().user("asked").save()
+    listed = Stores().row_at(str(path))
+    path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes())
+    with pytest.raises(XcshError, match="byte order mark"):
+        HandOff(Stores(), listed, {})

@@ -5,11 +5,13 @@ import random
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import ANY
 
 import pytest
 
 from tests.bench import store
 from tests.bench.words import Text
+from tests.sessions import Builder, call, text
 from tests.sources import claude_store, codex_store
 from xcsh.session import records
 from xcsh.sources import jsonl
@@ -163,6 +165,45 @@ def test_a_skim_of_pi_keeps_a_reply_that_follows_a_torn_one_on_its_line(home):
     lines.insert(at, lines[at][: lines[at].index(b'"content":[') + 20])
     path.write_bytes(b"".join(lines))
     assert source.summary(str(path)).said == said
+
+
+LIKE_JSON = ("", "plain", "{", "}", '"}]', '"},{"type":"text","text":"', "}},{", "\\", "é\n")
+
+
+def pi_session_that_looks_like_its_own_format(rng):
+    builder = Builder()
+    for number in range(30):
+        odd = rng.choice(LIKE_JSON) + rng.choice(LIKE_JSON)
+        blocks = [
+            {"type": "thinking", "thinking": odd},
+            call(f"r{number}", "read", path=odd),
+            call(f"n{number}", "read", of=[{"inner": {}}, text("only an argument")]),
+            call(f"b{number}", command=f"make {odd}"),
+            text(f"reply {number} {odd}"),
+        ]
+        prompt = [text(odd), text(f"prompt {number}")][: rng.randint(1, 2)]
+        builder.message("user", content=prompt).reply(*rng.sample(blocks, rng.randint(0, 5)))
+    return builder
+
+
+def test_a_skim_of_pi_passes_over_only_thinking_and_reads():
+    for seed in range(20):
+        path = str(pi_session_that_looks_like_its_own_format(random.Random(seed)).save())
+        summary = PiSource().summary(path)
+        assert summary == summarise(path, PiSource().entries(path)) and summary.commands
+
+
+def test_a_skim_of_pi_gives_no_words_to_a_torn_message():
+    thought = {"type": "thinking", "thinking": "hm"}
+    for builder in (
+        Builder().user("go").reply(thought, call("c", "read", path="f"), "one").reply(thought, "two"),
+        Builder().user("go").user("one").user("two"),
+    ):
+        path = builder.save()
+        *before, torn, following = path.read_bytes().splitlines(keepends=True)
+        for cut in range(1, len(torn) - 1):
+            path.write_bytes(b"".join([*before, torn[:cut], following]))
+            assert PiSource().summary(str(path)).said[-1] == (builder.leaf, ANY, "two")
 
 
 def test_a_request_counts_once_however_its_reply_is_spread():

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from tests.sessions import Builder, call
 from xcsh import terminal
+from xcsh.session import records
 from xcsh.session.load import load
 from xcsh.text import clean
 from xcsh.view import cells, jumps
@@ -115,3 +116,17 @@ def test_a_script_with_spacing_marks_is_given_at_least_the_room_that_urwid_wants
     urwid.set_encoding("utf-8")
     for text in ("हिन्दी किताब", "தமிழ் বাংলা"):
         assert cells.width(text) >= urwid.calc_width(text, 0, len(text))
+
+
+def test_a_page_decodes_only_the_output_that_it_prints(monkeypatch):
+    builder = Builder().user("go").reply(call("a", command="ls"), call("b", command="rm"))
+    builder.result("a", "listed").result("b", "refused", error=True).reply("done")
+    reading = Reading.of_branch(load(str(builder.save())))
+    parsed, parse = [], records.parse
+    monkeypatch.setattr(records, "parse", lambda line: parsed.append(line) or parse(line))
+
+    def page(**marked):
+        return "\n".join(cells.render(line, styled=False) for line in reading.lines(80, **marked))
+
+    assert "refused" in page() and not any(b"listed" in line for line in parsed)
+    assert "listed" in page(marked=builder.entries[2]["id"])
