@@ -1,6 +1,6 @@
 """What was said in each session, as the database keeps it.
 
-Eight messages share a row. A row for each takes four times as long to store, and is no quicker to read.
+Four messages share a row. A row for each takes three times as long to store, and more slow a search.
 """
 
 import zlib
@@ -11,7 +11,7 @@ from xcsh.sources.summary import Said
 
 # A message's number is its session's number, and below that its place in the session.
 _PLACE_BITS = 24
-_IN_A_ROW = 8  # which has the number of its first
+_IN_A_ROW = 4  # which has the number of its first
 _BETWEEN_FIELDS, _BETWEEN_MESSAGES = b"\xff", b"\xfe"  # UTF-8 never holds these bytes
 
 
