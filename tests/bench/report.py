@@ -17,12 +17,12 @@ PEERS = ("fr", "pi")
 
 
 class Results(NamedTuple):
-    medians: dict[Trial, dict[str, float]]
+    samples: dict[Trial, list[dict[str, float]]]  # one for each run, by unit
     failures: dict[Trial, str]
     runs: int
 
     def figure(self, trial, unit):
-        return self.medians[trial][unit] if trial in self.medians else None
+        return median(sample[unit] for sample in self.samples[trial]) if trial in self.samples else None
 
     def cell(self, trial, unit):
         if (figure := self.figure(trial, unit)) is None:
@@ -30,8 +30,10 @@ class Results(NamedTuple):
         return f"{figure:,.0f}" if figure >= 100 else f"{figure:.1f}"
 
     def ratio(self, theirs, ours, unit):
-        over, under = self.figure(theirs, unit), self.figure(ours, unit)
-        return over / under if over is not None and under else None
+        """Taken within each run, since a machine's speed can shift from one to the next."""
+        pairs = zip(self.samples.get(theirs, ()), self.samples.get(ours, ()), strict=False)
+        ratios = [over[unit] / under[unit] for over, under in pairs if under[unit]]
+        return median(ratios) if ratios else None
 
 
 def collect(rig, trials, runs, budget):
@@ -48,12 +50,7 @@ def collect(rig, trials, runs, budget):
                     failures[trial] = "failed: " + " ".join(str(error).replace("|", "/").split())[:90]
         if time.monotonic() - started - (rig.seconds_warming - warming) > budget:
             break
-    medians = {
-        trial: {unit: median(sample[unit] for sample in taken) for unit in taken[0]}
-        for trial, taken in samples.items()
-        if trial not in failures
-    }
-    return Results(medians, failures, done)
+    return Results({trial: samples[trial] for trial in samples.keys() - failures.keys()}, failures, done)
 
 
 def has_floor(row, manifest):

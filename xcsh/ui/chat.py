@@ -96,6 +96,10 @@ class Chat(View):
             self.changed()
         return min((wait for wait in waits if wait is not None), default=None)
 
+    def prepare(self) -> None:
+        if not self._runtime.live.turn:
+            self.reader.prepare_pages()
+
     def _add_up_cost(self) -> float | None:
         session = self._runtime.live.session
         session.add_up_cost(session_bars.COSTED_AT_ONCE)

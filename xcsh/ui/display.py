@@ -91,8 +91,10 @@ class Display:
         wait = None if self._view.done else self._view.work()
         if self._view.done:
             raise urwid.ExitMainLoop
-        if wait is not None:
-            self._loop.draw_screen()  # urwid draws only when no alarm is due, which may be never
+        self._loop.draw_screen()  # urwid draws only when no alarm is due, which may be never
+        if wait is None:
+            self._view.prepare()
+        else:
             self._step_in(wait)
 
     def _on_signal(self, number: int, call: Callable[[], None]) -> None:

@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 import urwid
 
 from xcsh.ui.field import Field
-from xcsh.ui.widgets import LIST_KEYS, Lines, Rows
-from xcsh.view.blocks import Block
+from xcsh.ui.widgets import LIST_KEYS, Lines, Rows, Size
+from xcsh.view.blocks import Block, Key
 from xcsh.view.cursor import JUMPS, Cursor, Move, Underway, finished
 from xcsh.view.layout import block_lines
 from xcsh.view.reading import Reading
 
 _BLOCKS_AT_ONCE = 4
+_WIDGETS_KEPT = 500
 _SLICE_SECONDS = 0.008
 
 
@@ -43,7 +44,8 @@ class Reader(Rows):
         self.finding: Field | None = None
         self._underway: Underway | None = None  # a jump that has not yet arrived
         self._to_bring_in_view = self._is_paging = False
-        self._widget = lru_cache(200)(self._block_widget)
+        self._prepared_at: tuple[Key, Size] | None = None
+        self._widget = lru_cache(_WIDGETS_KEPT)(self._block_widget)
         self.refresh()
 
     @property
@@ -99,6 +101,18 @@ class Reader(Rows):
             lambda columns, focus: block_lines(block, columns, words, marked=focus),
             lambda: not self._is_paging,
         )
+
+    def prepare_pages(self) -> None:
+        """Lay out the pages before and after this one."""
+        if self.focus is None or self._prepared_at == (self._walker.focus_key, self.size):
+            return
+        here, (columns, rows) = self._prepared_at = self._walker.focus_key, self.size
+        for step in (-1, 1):
+            room = 2 * rows  # the focus may be at either edge
+            for block in self.reading.walk(here, step):
+                canvas = self._widget(block, self.reading.words).canvas(columns, False)
+                if (room := room - len(list(canvas.content()))) <= 0:
+                    break
 
     def go_to(self, block: Block) -> None:
         self.follows, self._to_bring_in_view = False, True

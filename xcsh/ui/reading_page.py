@@ -37,6 +37,9 @@ class ReadingPage(View):
         self.changed()
         return self._reader.search_on()
 
+    def prepare(self) -> None:
+        self._reader.prepare_pages()
+
     def arranged(self, columns: int, rows: int) -> Any:
         reader = self._reader
         if self._help:

@@ -137,6 +137,9 @@ class View(urwid.Widget):
         """Catch up with what has happened. Returns the seconds after which it has more to do, if it has."""
         return None
 
+    def prepare(self) -> None:
+        """With the frame drawn and no work left, get ready for the likeliest key. It has to be brief."""
+
     def changed(self) -> None:
         self._invalidate()
 
