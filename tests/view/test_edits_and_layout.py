@@ -15,7 +15,7 @@ from xcsh.catalog.recent import welcome
 from xcsh.catalog.scopes import EVERYWHERE
 from xcsh.catalog.stores import Stores
 from xcsh.runtime import status
-from xcsh.session import hunks
+from xcsh.session import comparing
 from xcsh.session.context import Context
 from xcsh.session.edited_files import paths_of
 from xcsh.session.edits import edits_of
@@ -72,7 +72,7 @@ def test_the_results_line_numbers_are_used(stored):
 @given(st.lists(st.sampled_from("abcdefgh")), st.lists(st.sampled_from("abcdefgh")))
 def test_a_diff_leads_from_the_old_text_to_the_new(old, new):
     made, at = [], 0
-    for line in hunks.between("".join(f"{x}\n" for x in old), "".join(f"{x}\n" for x in new)):
+    for line in comparing.between("".join(f"{x}\n" for x in old), "".join(f"{x}\n" for x in new)):
         if header := re.match(r"@@ -(\d+),(\d+)", line):
             start = int(header[1]) - (header[2] != "0")
             made, at = made + old[at:start], start

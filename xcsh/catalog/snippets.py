@@ -48,7 +48,7 @@ def closest_places(text: str, words: Sequence[str]) -> dict[str, Span]:
     def extent(chosen: dict[str, Span]) -> int:
         return max(chosen.values()).end - min(chosen.values()).start
 
-    anchors = min(places.values(), key=len)
+    anchors = min(places.values(), key=len)[: None if len(places) > 1 else 1]  # for one word, any will do
     best = min(map(nearest_to, anchors), key=extent)
     return {word: _unfolded(text, folded, span) for word, span in best.items()}
 

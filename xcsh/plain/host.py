@@ -18,7 +18,7 @@ from xcsh.runtime.front_end import FrontEnd
 from xcsh.runtime.host import Place
 from xcsh.sources.summary import Row
 from xcsh.text import count
-from xcsh.view import approval, layout, parts
+from xcsh.view import layout, parts
 from xcsh.view.cells import Line
 
 _STEERED = "Queued for the next step. /later TEXT waits for the turn's end; Ctrl+C stops."
@@ -94,6 +94,8 @@ class LineHost(LineChooser, FrontEnd):
         elif turn and turn.awaiting and turn.awaiting is not self._asked:
             self._asked = turn.awaiting
             if turn.awaiting.run:
+                from xcsh.view import approval  # it brings difflib, which start-up is spared
+
                 lines = approval.approval_lines(turn.awaiting.run, self.console.columns)
                 self.console.show(lines)
                 self.say(f"(The request is the {count(len(lines), 'line')} above.)")

@@ -91,7 +91,7 @@ def _asked_for(call: Record) -> Iterator[tuple[str, list[str]]]:
     if patch := patch_in(arguments):
         yield from _patched(patch, string(arguments.get("path")))
     elif call.get("name") == "write":
-        yield string(arguments.get("path")), hunks.between("", string(arguments.get("content")))
+        yield string(arguments.get("path")), _compared("", string(arguments.get("content")))
     else:
         yield from ((path, _step_diff(step)) for path, step in steps_of(arguments))
 
@@ -102,7 +102,7 @@ def _step_diff(step: Record) -> list[str]:
             return _replacement(string(step.get(old_key)), string(step.get(new_key)))
     diff = string(step.get("diff"))
     if step.get("op") == "create" and not diff.startswith(("+", "@@")):
-        return hunks.between("", diff)
+        return _compared("", diff)
     if diff:
         return hunks.from_patch(_lines(diff))
     content = step.get("content")  # a hashline edit names the old lines only by their hashes
@@ -113,7 +113,13 @@ def _replacement(old: str, new: str) -> list[str]:
     """An excerpt may stop within a line, which says nothing of how the file ends."""
     if any(text and not text.endswith("\n") for text in (old, new)):
         old, new = old and f"{old}\n", new and f"{new}\n"
-    return hunks.unplaced(hunks.between(old, new))
+    return hunks.unplaced(_compared(old, new))
+
+
+def _compared(old: str, new: str) -> list[str]:
+    from xcsh.session import comparing  # 2 ms, and most results hold their diff
+
+    return comparing.between(old, new)
 
 
 def _patched(patch: str, path: str) -> Iterator[tuple[str, list[str]]]:

@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from xcsh.errors import XcshError, describe
-from xcsh.session import hunks
+from xcsh.session import comparing
 from xcsh.session.edits import FileEdit
 from xcsh.text import count
 from xcsh.view import cells, diffs
@@ -36,7 +36,7 @@ def approval_lines(run: ToolRun, columns: int) -> list[Line]:
     if change is None:
         return cells.wrap(named, columns)
     old, new = (data.decode(errors="surrogateescape") for data in (change.old or b"", change.new))
-    edit = FileEdit.of(run.path, hunks.between(old, new))
+    edit = FileEdit.of(run.path, comparing.between(old, new))
     effect = "creates" if change.old is None else "replaces" if run.name == "write" else "changes"
     rows = cells.wrap([*named, ("bold", f" ({effect} the file)"), *diffs.counts([edit])], columns)
     for text in edit.diff:
