@@ -3,8 +3,11 @@
 import os
 import pty
 import random
+import signal
 import sqlite3
 import stat
+import subprocess
+import sys
 import time
 import tty
 
@@ -207,6 +210,31 @@ def test_parts_of_words_are_found_after_many_appends_without_listing_the_shard_a
     for number in range(20):
         builder.grow(lambda grown, number=number: grown.reply(f"before{number}after"))
         assert [found(f"ore{each}af") for each in (0, number // 2, number)] == [["start"]] * 3
+
+
+STOPPED_BY_A_WORKER = """
+import os, signal
+from xcsh.catalog import refresh, workers
+from xcsh.cli.main import run
+
+def stop_the_parent(session):
+    print(os.getpid(), flush=True)
+    os.close(1)
+    os.kill(os.getppid(), signal.SIGTERM)
+    signal.pause()
+
+refresh._SMALLEST_BATCH = refresh._LARGEST_BATCH = 1
+refresh.summary_of, workers.count, workers._can_fork = stop_the_parent, lambda: 1, lambda: True
+run()
+"""
+
+
+def test_no_worker_outlives_a_list_that_is_stopped():
+    for _ in range(2):
+        Builder().user("prompt").save()
+    done = subprocess.run([sys.executable, "-c", STOPPED_BY_A_WORKER, "list"], stdout=subprocess.PIPE)
+    with pytest.raises(ProcessLookupError):
+        os.kill(int(done.stdout), signal.SIGKILL)
 
 
 def test_the_cache_is_private(home):

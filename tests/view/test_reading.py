@@ -130,3 +130,20 @@ def test_a_page_decodes_only_the_output_that_it_prints(monkeypatch):
 
     assert "refused" in page() and not any(b"listed" in line for line in parsed)
     assert "listed" in page(marked=builder.entries[2]["id"])
+
+
+def page_of(builder):
+    reading = Reading.of_branch(load(str(builder.save())))
+    return [cells.render(line, styled=False) for line in reading.lines(80)]
+
+
+def test_a_failure_is_printed_whatever_its_details_say():
+    builder = Builder().user("go").reply(call("a", command="ls")).result("a", "boom", error=True)
+    builder.entries[-1]["message"]["details"] = {"isError": False}
+    assert "✗ boom" in "".join(page_of(builder.reply("done")))
+
+
+def test_a_reply_with_crlf_is_laid_out_like_any_other():
+    paragraphs = [f"paragraph {number}" for number in range(50)]
+    plain, crlf = (page_of(Builder().chat("go", gap.join(paragraphs))) for gap in ("\n\n", "\r\n\r\n"))
+    assert crlf == plain

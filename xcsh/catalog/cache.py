@@ -62,13 +62,20 @@ class Cache:
         """The number that each of these sessions will have, but for those whose text is stored already."""
         with self.database.writing():
             known = self.database.rows("SELECT path, number, shard FROM sessions")
-            # SQLite never gives out a number below the highest that the table has had.
-            first = self.database.run("INSERT INTO sessions DEFAULT VALUES")
-            self.database.run("INSERT INTO sessions (number) VALUES (?)", first + len(paths))
-            self.database.run("DELETE FROM sessions WHERE number >= ?", first)
-        numbers = {path: number for number, path in enumerate(paths, first)}
-        numbers |= {from_blob(path): 0 if shard else number for path, number, shard in known}
-        return {path: numbers[path] for path in paths if numbers[path]}
+            numbers = dict(zip(paths, self._set_aside(len(paths)), strict=True))
+        for path, number, shard in known:
+            if shard:
+                numbers.pop(from_blob(path), None)
+            else:
+                numbers[from_blob(path)] = number
+        return numbers
+
+    def _set_aside(self, count: int) -> range:
+        """Numbers that SQLite will not give out, since it goes on from the highest that the table has had."""
+        first = self.database.run("INSERT INTO sessions DEFAULT VALUES")
+        self.database.run("INSERT INTO sessions (number) VALUES (?)", first + count)
+        self.database.run("DELETE FROM sessions WHERE number >= ?", first)
+        return range(first, first + count)
 
     def store_beside_others(self, readings: list[Reading], reserved: dict[str, int]) -> None:
         """As `store`, but much new text is indexed before the lock is taken, so workers overlap."""

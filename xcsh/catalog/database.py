@@ -9,7 +9,7 @@ from typing import Any
 
 from xcsh import files
 
-_VERSION = 12  # Raise it when the tables change, or what a source reads from the same file.
+_VERSION = 13  # Raise it when the tables change, or what a source reads from the same file.
 _PAGE_SIZE = 16384
 _WAIT_SECONDS = 2
 _IN_MEMORY = ":memory:"

@@ -58,10 +58,9 @@ def _dispatch(arguments: list[str]) -> int:
     if options.help or options.version:
         print(grammar.help_text(options.command) if options.help else f"xcsh {__version__}")
         return 0
-    name = next(name for name, commands in _MODULES.items() if options.command in commands)
-    if name != "listing":  # which takes no terminal, and changes the cache only in transactions
-        from xcsh import signals
+    from xcsh import signals  # a completion is spared it
 
-        signals.exit_on_signals()  # or a draft of the file being written would stay behind
+    signals.exit_on_signals()  # or workers, and a draft of the file being written, would stay behind
+    name = next(name for name, commands in _MODULES.items() if options.command in commands)
     module = imports.load(f"xcsh.cli.{name}")
     return getattr(module, f"run_{options.command or 'session'}")(options) or 0

@@ -29,8 +29,8 @@ _BULKY = rb"""(?sx)
     "message":\{"role":(?:
         "assistant","content":%(reply)b"stopReason":.{0,480}+
       | "toolResult","toolCallId":"(?P<call>%(plain)b)","toolName":"(?P<tool>%(plain)b)",
-        .*Error":(?<="isError":)(?P<failed>true|false).{0,90}+
-        %(others)b
+        .*Error":(?<="isError":)(?P<failed>true|false)[^}]{0,90}+\}\}\n
+      | %(other)b
     )(?<=\}\}\n)\Z"""
 _PLAIN = rb"[!\#-\[\]-~]++"  # a string that needs no decoding
 
@@ -122,13 +122,13 @@ def entries_in(line: bytes) -> list[Record]:
 
 
 @cache
-def peeker(reply: bytes = rb"\[.*", others: bytes = b"") -> Callable[[bytes], re.Match[bytes] | None]:
+def peeker(reply: bytes = rb"\[.*", other: bytes = b"(?!)") -> Callable[[bytes], re.Match[bytes] | None]:
     """A test for a line of the usual shape at both ends.
 
     A match has the `id` and `parent`; and for a result the `call`, the `tool` and whether it `failed`.
-    `reply` matches from the content to the stop reason. `others` are more alternatives, from the role on.
+    `reply` matches from the content to the stop reason. `other` matches a third kind, from its role on.
     """
-    match = re.compile(_BULKY % {b"plain": _PLAIN, b"reply": reply, b"others": others}).match
+    match = re.compile(_BULKY % {b"plain": _PLAIN, b"reply": reply, b"other": other}).match
     return lambda line: None if 0 in line else match(line)  # a power cut leaves runs of NULs
 
 

@@ -106,12 +106,15 @@ class Reader(Rows):
         """Lay out the pages before and after this one."""
         if self.focus is None or self._prepared_at == (self._walker.focus_key, self.size):
             return
-        here, (columns, rows) = self._prepared_at = self._walker.focus_key, self.size
+        self._prepared_at = self._walker.focus_key, self.size
+        columns, rows = self.size
         for step in (-1, 1):
             room = 2 * rows  # the focus may be at either edge
-            for block in self.reading.walk(here, step):
+            for block in self.reading.walk(self._walker.focus_key, step):
                 canvas = self._widget(block, self.reading.words).canvas(columns, False)
-                if (room := room - len(list(canvas.content()))) <= 0:
+                encoded_rows = list(canvas.content())  # which it keeps
+                room -= len(encoded_rows)
+                if room <= 0:
                     break
 
     def go_to(self, block: Block) -> None:

@@ -40,11 +40,11 @@ def message_lines(message: Record, columns: int, *, folder: str = "", expanded: 
 def _body(block: Block, room: int) -> list[Line]:
     if block.kind == "summary":
         return [cells.clip_line(list(block.summary), min(room, _LONGEST_SUMMARY))]
-    if block.kind == "prose":
-        above: list[Line] = [[]] if block.text.startswith("\n") else []
-        below: list[Line] = [[]] if block.text.endswith("\n") else []
-        return above + (markdown.lines(block.text, room) or [[]]) + below
     text = clean(block.text).expandtabs(4)
+    if block.kind == "prose":
+        above: list[Line] = [[]] if text.startswith("\n") else []
+        below: list[Line] = [[]] if text.endswith("\n") else []
+        return above + (markdown.lines(text, room) or [[]]) + below
     if block.kind == "diff":
         return wrapped(map(diffs.diff_line, text.split("\n")), room)
     if block.kind == "fenced":

@@ -8,8 +8,8 @@ from xcsh.session import edited_files, prompts, records, usage
 from xcsh.session.versions import EntryReader, version_of
 from xcsh.sources.tally import Tally
 
-# Thinking and a call of `read` tell a tally nothing. In a string a quote is escaped, so `{"` ends a block's.
-_IDLE_BLOCK = rb"""
+# Thinking and a call of `read` tell a tally nothing. A string cannot hold `{"type`, whose quote is bare.
+_SKIPPED_BLOCK = rb"""
     \{"type":"(?:
         thinking",[^{]*+(?<=\},)(?=\{"type":")
       | toolCall","id":"[^"]*+","name":"read","arguments":\{[^{}]*+\}\}(?:,(?=\{"type":")|(?=\]))
@@ -18,8 +18,8 @@ _IDLE_BLOCK = rb"""
 _REPLY = rb"""
     \[(?:%b)*+(?P<blocks>(?>.*\])),"api":"[^"]*+","provider":"[^"]*+","model":"(?P<model>[\w./:@ -]*+)",
     "usage":\{[^T]*+(?<="total)Tokens":(?P<tokens>[1-9]\d{0,12}+),%b[^}]*+\}\},
-""" % (_IDLE_BLOCK, usage.PLAIN_COST)
-_PROMPT = rb"""| "user","content":\[\{"type":"text","text":(?P<prompt>".*")\}\],"timestamp":\d++\}\}\n"""
+""" % (_SKIPPED_BLOCK, usage.PLAIN_COST)
+_PROMPT = rb""" "user","content":\[\{"type":"text","text":(?P<prompt>".*")\}\],"timestamp":\d++\}\}\n"""
 _peek = records.peeker(_REPLY, _PROMPT)
 _UNPARSED: Record = {}
 _EDITING_TOOLS = {tool.encode() for tool in edited_files.TOOLS}
@@ -45,24 +45,24 @@ def skim(header: Record, lines: Iterator[bytes], unwanted: tuple[str, ...]) -> T
 
 def _add_unparsed(tally: Tally, shape: re.Match[bytes]) -> bool:
     """Add a message by its shape, unless it has to be parsed after all."""
-    raw_id, _, blocks, model, tokens, cost, call, tool, failed, prompt = shape.groups()
-    if (entry_id := raw_id.decode()) in tally.message_ids:
+    if (entry_id := shape["id"].decode()) in tally.message_ids:
         return False
-    if blocks:
+    if tool := shape["tool"]:
+        if tool in _EDITING_TOOLS:  # of any other result, nothing matters
+            if shape["failed"] != b"false":
+                return False
+            tally.deeds.add_result(shape["call"].decode(), {})
+    elif blocks := shape["blocks"]:  # those that were not skipped, and the closing bracket
         if blocks != b"]":
             if (content := records.parse_value(b"[" + blocks)) is None:
                 return False
             tally.add_content(entry_id, content)
-        tally.add_usage(model.decode(), int(tokens), float(cost))
+        tally.add_usage(shape["model"].decode(), int(shape["tokens"]), float(shape["cost"]))
         tally.is_priced = True
-    elif prompt:
-        if not isinstance(text := records.parse_value(prompt), str):
-            return False
-        tally.add_words(entry_id, "user", prompts.without_expansions(text))
-    elif tool in _EDITING_TOOLS:  # of any other result, nothing matters
-        if failed != b"false":
-            return False
-        tally.deeds.add_result(call.decode(), {})
+    elif isinstance(prompt := records.parse_value(shape["prompt"]), str):
+        tally.add_words(entry_id, "user", prompts.without_expansions(prompt))
+    else:
+        return False
     tally.message_ids.add(entry_id)
     return True
 
