@@ -128,22 +128,23 @@ def unfinished_by_its_end(found: Found, entries_within: Callable[[int], Iterable
         within *= 4
 
 
-def files_in(folder: str, is_wanted: Callable[[str], bool]) -> list[tuple[str, os.stat_result]]:
+def files_in(folder: str, is_wanted: Callable[[str], bool]) -> Iterator[tuple[str, os.stat_result]]:
     """The real path and the status of each regular file whose name is wanted."""
     try:
         fd = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
     except (OSError, ValueError):
-        return []
-    found = []
-    for entry in os.scandir(fd):  # by descriptor, a stat does not walk the whole path again
-        try:
-            if is_wanted(name := entry.name) and entry.is_file():
-                path = f"{folder}/{name}"
-                found.append((os.path.realpath(path) if entry.is_symlink() else path, entry.stat()))
-        except OSError:
-            continue
-    os.close(fd)
-    return found
+        return
+    try:
+        with os.scandir(fd) as entries:  # by descriptor, a stat does not walk the whole path again
+            for entry in entries:
+                try:
+                    if is_wanted(name := entry.name) and entry.is_file():
+                        path = f"{folder}/{name}"
+                        yield os.path.realpath(path) if entry.is_symlink() else path, entry.stat()
+                except OSError:
+                    continue
+    finally:
+        os.close(fd)
 
 
 def regular_status(path: str) -> os.stat_result | None:

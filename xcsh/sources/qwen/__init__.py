@@ -37,7 +37,7 @@ class QwenSource(jsonl.JsonlSource):
             projects = [name for name in projects if _letters_of(name) == _letters_of(usual_for)]
         for project in projects:
             chats = os.path.realpath(f"{root}/{project}/chats")
-            for path, status in files_in(chats, is_wanted) + files_in(f"{chats}/archive", is_wanted):
+            for path, status in (*files_in(chats, is_wanted), *files_in(f"{chats}/archive", is_wanted)):
                 yield found_file(self, path, status)
 
     def recognises(self, path: str) -> bool:
