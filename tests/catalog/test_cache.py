@@ -212,6 +212,11 @@ def test_parts_of_words_are_found_after_many_appends_without_listing_the_shard_a
         assert [found(f"ore{each}af") for each in (0, number // 2, number)] == [["start"]] * 3
 
 
+def test_workers_tell_of_each_step_and_not_only_of_whole_jobs(monkeypatch):
+    monkeypatch.setattr(workers, "_can_fork", lambda: True)
+    assert sum(workers.spread([3, 40, 1], lambda steps: iter([None] * steps), niceness=0)) == 44
+
+
 STOPPED_BY_A_WORKER = """
 import os, signal
 from xcsh.catalog import refresh, workers

@@ -17,6 +17,7 @@ from xcsh.sources.summary import UNCOUNTED, Row, Summary
 
 _SMALLEST_BATCH, _LARGEST_BATCH = 16 << 20, 200 << 20
 _COST_OF_A_FILE = 64 << 10  # opening one takes about as long as reading this much
+_SESSIONS_A_STEP = 16  # after so many, a worker tells of its progress
 _FIRST_HEADS = 40
 _NAME_WITHIN = 1 << 16
 _TRY_AGAIN = "none"  # the stamp after a failure that may pass while the file stays as it is
@@ -79,16 +80,16 @@ class Refresh:
 
         reserved = self._cache.reserve([session.path for batch in batches for session in batch])
 
-        def work(batch: list[Found]) -> None:
-            for _ in self._read(batch, partial(self._cache.store_beside_others, reserved=reserved)):
-                pass
+        def work(batch: list[Found]) -> Iterator[None]:
+            each_session = self._read(batch, partial(self._cache.store_beside_others, reserved=reserved))
+            return islice(each_session, 0, None, _SESSIONS_A_STEP)
 
         self._database.close()
-        done = 0
+        done, total = 0, sum(len(batch[::_SESSIONS_A_STEP]) for batch in batches)
         niceness = 10 if self._behind_a_screen else 0  # so that keys come first
-        for finished in workers.spread(batches, work, niceness=niceness):
-            done += finished
-            self.progress = done / len(batches)
+        for steps in workers.spread(batches, work, niceness=niceness):
+            done += steps
+            self.progress = done / total
             yield
 
     def _read(self, batch: list[Found], store: Callable[[list[Reading]], None]) -> Iterator[None]:

@@ -27,8 +27,8 @@ def _can_fork() -> bool:
     return count() > 1 and is_alone
 
 
-def spread(jobs: Sequence[Job], work: Callable[[Job], object], *, niceness: int) -> Iterator[int]:
-    """Run jobs in child processes. Every few milliseconds it yields how many more have ended.
+def spread(jobs: Sequence[Job], work: Callable[[Job], Iterator[None]], *, niceness: int) -> Iterator[int]:
+    """Run jobs in child processes. Every few milliseconds it yields how many more steps they have taken.
 
     A job may not get done: the work must be something that the caller can check and finish itself.
     """
@@ -46,15 +46,15 @@ def spread(jobs: Sequence[Job], work: Callable[[Job], object], *, niceness: int)
             except OSError:
                 break
             if not pid:
-                os.close(done)  # so that it stops after its job, should the parent be killed
+                os.close(done)  # so that it stops after its step, should the parent be killed
                 _serve(todo, finish, lambda number: work(jobs[number]), niceness)
             children.append(pid)
         os.close(finish)
         while True:
             if not select.select([done], [], [], _WAIT_SECONDS)[0]:
                 yield 0
-            elif finished := os.read(done, MOST_JOBS):
-                yield len(finished)
+            elif steps := os.read(done, MOST_JOBS):
+                yield len(steps)
             else:
                 break
     finally:
@@ -63,12 +63,12 @@ def spread(jobs: Sequence[Job], work: Callable[[Job], object], *, niceness: int)
         _end(children)
 
 
-def _serve(todo: int, finish: int, work: Callable[[int], object], niceness: int) -> None:
+def _serve(todo: int, finish: int, work: Callable[[int], Iterator[None]], niceness: int) -> None:
     try:
         os.nice(niceness)
         while job := os.read(todo, 1):
-            work(job[0])
-            os.write(finish, job)
+            for _ in work(job[0]):
+                os.write(finish, job)
     finally:
         os._exit(0)
 
