@@ -1,6 +1,6 @@
 """What was said in each session, as the database keeps it.
 
-Four messages share a row. A row for each takes three times as long to store, and more slow a search.
+Four messages share a row. With one, storing takes three times as long; with more, a search is slower.
 """
 
 import zlib
