@@ -188,10 +188,23 @@ def test_workers_and_a_cache_that_cannot_be_written_change_nothing(home, monkeyp
     assert (len(found("repl")), found("prompt 39")[:1]) == (40, ["prompt 39"])
 
 
+def test_a_session_that_is_removed_while_another_xcsh_reads_it_stays_out_of_the_cache(monkeypatch):
+    builder = Builder().chat("prompt", SECRET)
+    builder.save()
+
+    def read_just_before_rm(session):
+        summary = summary_of(session)
+        assert xcsh("rm", builder.id).returncode == 0
+        return summary
+
+    monkeypatch.setattr(refresh, "summary_of", read_just_before_rm)
+    assert rows() == [] and not cache_holds(SECRET)
+
+
 def test_a_reserved_number_never_takes_the_place_of_another_session():
     late, catalog = Builder().add("model_change").save(), Catalog(Stores())
     reserved = catalog.cache.reserve([str(late)])
-    reading = cache.Reading.of(catalog.stores.own.summary(str(late)), "stamp", "")
+    reading = cache.Reading.of(catalog.stores.own.summary(str(late)), "stamp", "", is_removable=False)
     catalog.cache.database.remove()
     late.unlink()
     Builder().chat("first", SECRET).save()

@@ -1,6 +1,7 @@
 """Rows and what was said in them, as the database keeps them."""
 
 import json
+import os
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable
@@ -26,14 +27,16 @@ class Reading(NamedTuple):
     size: int  # of the texts
     bases: str | None  # as JSON
     deeds: dict[str, str]  # the lines for each of their tables
+    is_removable: bool  # by `xcsh rm`
 
     @classmethod
-    def of(cls, summary: Summary, stamp: str, given_name: str) -> "Reading":
+    def of(cls, summary: Summary, stamp: str, given_name: str, *, is_removable: bool) -> "Reading":
         stored = [encoded(said) for said in summary.said]
         texts = [said.text for said in summary.said]
         bases = json.dumps(summary.bases) if summary.bases else None
         deeds = {"edits": _as_lines(summary.edited), "commands": _as_lines(summary.commands)}
-        return cls(summary.row, stamp, given_name, stored, texts, sum(map(len, texts)), bases, deeds)
+        size = sum(map(len, texts))
+        return cls(summary.row, stamp, given_name, stored, texts, size, bases, deeds, is_removable)
 
 
 def _as_lines(texts: Iterable[str]) -> str:
@@ -93,7 +96,9 @@ class Cache:
             for path in gone:
                 change.drop(path)
             for reading in readings:
-                change.put(reading)
+                # Asked under the lock, so an `rm` since the reading either shows here, or comes after us.
+                if not reading.is_removable or os.path.exists(reading.row.path):
+                    change.put(reading)
             change.update_index()
         if change.has_removed_text:
             self.database.wipe_slack()

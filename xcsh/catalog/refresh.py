@@ -124,11 +124,10 @@ class Refresh:
     def _as_reading(self, summary: Summary, stamp: str) -> Reading:
         row = summary.row
         given_name = self._given_names.get(names.key(row.id), "")
-        if given_name and self._stores.can_write(row):  # its own file has its name
-            return Reading.of(summary, stamp, given_name)
-        return Reading.of(
-            summary._replace(row=row._replace(title=given_name or row.title)), stamp, given_name
-        )
+        can_write = bool(row.id) and self._stores.can_write(row)
+        if given_name and not can_write:  # or its own file has its name
+            summary = summary._replace(row=row._replace(title=given_name))
+        return Reading.of(summary, stamp, given_name, is_removable=can_write)
 
 
 def _head_alone(row: Row) -> Summary:
