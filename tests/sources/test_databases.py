@@ -1,5 +1,6 @@
 """Another agent's database is read as it is now, and left as it was."""
 
+import gc
 import os
 import sqlite3
 import subprocess
@@ -114,6 +115,7 @@ def test_a_missing_database_is_not_created(home):
 
 def test_nothing_stays_open_after_a_query_that_was_half_read(database):
     with live_writer(database, IN_THE_LOG):
+        gc.collect()  # or it might close what an earlier test has left, in the middle of this one
         before = os.listdir("/dev/fd")
         with reading(str(database), {"notes"}) as query:
             rows = query("SELECT text FROM notes")
