@@ -24,7 +24,6 @@ class Reading(NamedTuple):
     given_name: str  # as xcsh keeps it, so that a change can be seen
     stored: list[bytes]
     texts: list[str]
-    size: int  # of the texts
     bases: str | None  # as JSON
     deeds: dict[str, str]  # the lines for each of their tables
     is_removable: bool  # by `xcsh rm`
@@ -35,8 +34,11 @@ class Reading(NamedTuple):
         texts = [said.text for said in summary.said]
         bases = json.dumps(summary.bases) if summary.bases else None
         deeds = {"edits": _as_lines(summary.edited), "commands": _as_lines(summary.commands)}
-        size = sum(map(len, texts))
-        return cls(summary.row, stamp, given_name, stored, texts, size, bases, deeds, is_removable)
+        return cls(summary.row, stamp, given_name, stored, texts, bases, deeds, is_removable)
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.texts))
 
 
 def _as_lines(texts: Iterable[str]) -> str:
@@ -87,7 +89,7 @@ class Cache:
         for reading in new:
             messages += zip(messages_of(reserved[reading.row.path]), reading.texts, strict=False)
         size = sum(reading.size for reading in new)
-        draft = self.index.draft(messages, size) if size > _WORTH_A_SHARD else None
+        draft = self.index.draft(messages) if size > _WORTH_A_SHARD else None
         self._apply(_Change(self, draft, reserved), readings, ())
         self.database.close()  # its FTS5 does not know what was copied in
 

@@ -8,7 +8,7 @@ import json
 from typing import NamedTuple
 
 from xcsh.catalog import words
-from xcsh.catalog.database import Database
+from xcsh.catalog.database import Database, as_text
 from xcsh.catalog.word_list import WordList
 from xcsh.text import fold
 
@@ -22,7 +22,6 @@ Message = tuple[int, str]  # its number, and its text
 
 class Draft(NamedTuple):
     messages: list[Message]
-    size: int
     word_list: str
 
 
@@ -75,20 +74,20 @@ class Index:
         for setting in (("hashsize", 64 << 20), ("automerge", 16), ("pgsz", 16000)):
             self._database.run(f"INSERT INTO {schema}.{table} ({table}, rank) VALUES (?, ?)", *setting)
 
-    def draft(self, messages: list[Message], size: int) -> Draft:
+    def draft(self, messages: list[Message]) -> Draft:
         """Index messages in this connection's own memory, which takes no lock."""
         self._database.run("DROP TABLE IF EXISTS temp.draft")
         self._make_table("temp", "draft")
         with self._database.writing(locking=False):
             self._database.run_for_each("INSERT INTO draft (rowid, text) VALUES (?, ?)", _prepared(messages))
-        return Draft(messages, size, self._words_in("temp", "draft"))
+        return Draft(messages, self._words_in("temp", "draft"))
 
     def fill_from(self, shard: int, draft: Draft) -> None:
         """Make a new shard a copy of the last draft. FTS5 keeps all of an index in these two tables."""
         for part in ("data", "idx"):
             self._database.run(f"DELETE FROM text_{shard}_{part}")
             self._database.run(f"INSERT INTO text_{shard}_{part} SELECT * FROM temp.draft_{part}")
-        self._database.run("UPDATE shards SET size = ? WHERE number = ?", draft.size, shard)
+        self._database.run("UPDATE shards SET size = ? WHERE number = ?", _size(draft.messages), shard)
         self._database.run("INSERT INTO words VALUES (?, ?)", shard, draft.word_list)
 
     def add(self, shard: int, messages: list[Message]) -> None:
@@ -141,7 +140,7 @@ class Index:
 
 def _prepared(messages: list[Message]) -> list[Message]:
     """In any order but ascending, FTS5 is far slower."""
-    return [(number, words.for_index(text)) for number, text in sorted(messages)]
+    return [(number, words.for_index(as_text(text))) for number, text in sorted(messages)]
 
 
 def _as_lines(joined: str) -> str:

@@ -30,8 +30,7 @@ def is_letter(character: str) -> bool:
 def for_index(text: str) -> str:
     """A text in which SQLite's `ascii` tokenizer, which lowers ASCII, finds the words of `split`."""
     if not text.isascii():
-        lines = text.encode(errors="replace").decode().split("\n")  # SQLite takes no lone surrogate
-        text = "\n".join([line if line.isascii() else _spaced(line) for line in lines])
+        text = "\n".join([line if line.isascii() else _spaced(line) for line in text.split("\n")])
     if len(text) > _LONGEST and max(map(len, text.split(" "))) > _LONGEST:
         return " ".join(map(_in_pieces, text.split(" ")))
     return text

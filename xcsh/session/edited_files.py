@@ -18,7 +18,7 @@ def paths_of(call: Record) -> list[str]:
     if call.get("name") not in TOOLS:
         return []
     arguments = mapping(call.get("arguments"))
-    patch = patch_in(arguments) if "patch" in arguments or "input" in arguments else ""
+    patch = patch_in(arguments)
     named = [path_in(header) for header in re.finditer(FILE_HEADER, patch)] if patch else []
     named = named or [path for path, _ in steps_of(arguments)]
     return list(dict.fromkeys(filter(None, named)))

@@ -31,12 +31,8 @@ class Deeds:
     @property
     def edited(self) -> list[str]:
         """Whole paths, if the session's folder is known."""
-        return sorted({os.path.normpath(self._whole(path)) for path in self._edited})
-
-    def _whole(self, path: str) -> str:
-        if path.startswith("~/"):
-            return os.path.expanduser(path)
-        return path if path.startswith("/") or not self._cwd else f"{self._cwd.rstrip('/')}/{path}"
+        at_home = (os.path.expanduser("~") + path[1:] if path[:2] == "~/" else path for path in self._edited)
+        return sorted({os.path.normpath(os.path.join(self._cwd, path)) for path in at_home})
 
     @property
     def commands(self) -> list[str]:

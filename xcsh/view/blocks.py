@@ -5,6 +5,7 @@ A block is small and does not depend on the window's width, so only those in vie
 
 import re
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
@@ -63,17 +64,14 @@ class _Part:
         self.number, self.spoken = number, spoken
         self.kind, self.text, self.call = part
         self.result: Spoken | None = None
-        self.failed = False
-        self._edits: list[FileEdit] | None = None
-
-    def answer(self, result: Spoken) -> None:
-        self.result, self.failed = result, bool(result.message.get("isError"))
 
     @property
+    def failed(self) -> bool:
+        return bool(self.result and self.result.message.get("isError"))
+
+    @cached_property
     def edits(self) -> list[FileEdit]:
-        if self._edits is None:
-            self._edits = edits_of(self.call or {}, self.result.message if self.result else None)
-        return self._edits
+        return edits_of(self.call or {}, self.result.message if self.result else None)
 
 
 class Unit:
@@ -233,7 +231,7 @@ def _parts(messages: list[Spoken]) -> list[_Part]:
     unanswered: dict[str, _Part] = {}
     for spoken in messages:
         if asking := unanswered.pop(string(spoken.message.get("toolCallId")), None):
-            asking.answer(spoken)
+            asking.result = spoken
             continue
         for part in parts_of(spoken.message):
             if part.text.strip():
